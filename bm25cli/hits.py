@@ -1,0 +1,170 @@
+"""What a search returns."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from datetime import datetime
+
+
+class FieldCount:
+    """One field's input to a term's score: it adds `weight * count / (1 - b + b * length / average)` to tf′."""
+
+    __slots__ = ("average", "b", "count", "field", "length", "weight")
+
+    def __init__(self, field: str, count: int, length: int, average: float, weight: float, b: float) -> None:
+        self.field = field
+        self.count = count
+        self.length = length
+        self.average = average
+        self.weight = weight
+        self.b = b
+
+
+class TermScore:
+    """One term's share of a hit's score."""
+
+    __slots__ = ("df", "fields", "idf", "origin", "term", "tf", "tf_part", "weight", "word")
+
+    def __init__(
+        self,
+        term: str,
+        word: str,
+        tf: int,
+        df: int,
+        idf: float,
+        tf_part: float,
+        weight: float = 1.0,
+        fields: Sequence[FieldCount] = (),
+        origin: str = "query",
+    ) -> None:
+        self.term = term  # as indexed: folded and stemmed
+        self.word = word  # the query word that it stands for, or is a part or a character of
+        self.tf = tf
+        self.df = df
+        self.idf = idf
+        self.tf_part = tf_part
+        self.weight = weight
+        self.fields = fields
+        self.origin = origin  # "query", or what added the term, such as "feedback"
+
+    @property
+    def score(self) -> float:
+        return self.weight * self.idf * self.tf_part
+
+
+class Adjustment:
+    """A share of a hit's score that belongs to no one term."""
+
+    __slots__ = ("reason", "score")
+
+    def __init__(self, reason: str, score: float) -> None:
+        self.reason = reason
+        self.score = score
+
+
+class Line:
+    """A line of a file, without its line end."""
+
+    __slots__ = ("data", "ending", "matches", "number", "offset")
+
+    def __init__(
+        self, number: int, offset: int, data: bytes, matches: Sequence[tuple[int, int]] = (), ending: bytes = b"\n"
+    ) -> None:
+        self.number = number
+        self.offset = offset  # of its first byte in the file
+        self.data = data  # UTF-8, though a file's stray bytes stay as they are
+        self.matches = matches  # byte ranges of `data`, in order, not overlapping
+        self.ending = ending
+
+    @property
+    def text(self) -> str:
+        return self.data.decode(errors="replace")
+
+
+class Hit:
+    """A passage, or one line in an exact search. Its score is the sum over `terms` and `adjustments`.
+
+    Each kind of search has a subclass, which may work out the text and the explanation only when they are asked for.
+    """
+
+    rank: int = 0
+    path: str  # starts with PATH as it was given; empty for standard input
+    score: float
+    is_record: bool = False  # of a log
+
+    @property
+    def terms(self) -> Sequence[TermScore]:
+        return ()
+
+    @property
+    def adjustments(self) -> Sequence[Adjustment]:
+        return ()
+
+    @property
+    def lines(self) -> Sequence[Line]:
+        """Every line of the hit, as the file has it now. Never empty."""
+        raise NotImplementedError
+
+    @property
+    def best_line(self) -> Line:
+        return max(self.lines, key=lambda line: len(line.matches))
+
+    def around(self, first: int, last: int) -> Sequence[Line]:
+        """Those of the file's lines `first` to `last` that exist, inside the hit or not."""
+        return [line for line in self.lines if first <= line.number <= last]
+
+    @property
+    def symbol(self) -> str | None:
+        """The definition or heading that the best line stands under."""
+        return None
+
+    @property
+    def time(self) -> datetime | None:
+        """A log record's time, with its zone."""
+        return None
+
+    @property
+    def level(self) -> str | None:
+        return None
+
+    @property
+    def line(self) -> int:
+        return self.best_line.number
+
+    @property
+    def text(self) -> str:
+        return self.best_line.text
+
+    @property
+    def start_line(self) -> int:
+        return self.lines[0].number
+
+    @property
+    def end_line(self) -> int:
+        return self.lines[-1].number
+
+    @property
+    def passage(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    def __repr__(self) -> str:
+        return f"<Hit {self.rank} {self.path}:{self.line} {self.score:.3f}>"
+
+
+class Results:
+    """Hits, found as they are iterated over, once. The other attributes are complete when the iteration ends."""
+
+    def __init__(self) -> None:
+        self.hits: Iterator[Hit] = iter(())
+        self.exact = False  # each hit is a line
+        self.is_cut = False  # `top` left hits out
+        self.missing: list[str] = []  # query words that occur nowhere
+        self.notes: list[str] = []  # what the user should know, such as that the index was rebuilt
+        self.problems: list[str] = []  # files that could not be read; the command's status becomes 2
+        self.documents = 0  # N in the formulas
+        self.k1 = 0.0
+
+    def __iter__(self) -> Iterator[Hit]:
+        return self.hits

@@ -1,0 +1,35 @@
+"""Typed memory for the kernels, as memoryviews so that interpreted runs check every index and value."""
+
+from __future__ import annotations
+
+import mmap
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeAlias
+
+    Buffer: TypeAlias = memoryview[Any]
+
+_ITEM_BYTES = {"B": 1, "i": 4, "I": 4, "q": 8, "Q": 8, "d": 8}
+_MAPPED_FROM = 1 << 18
+
+
+def zeros(kind: Any, count: int) -> Buffer:
+    """`count` zeros of the struct format `kind`. A large buffer takes memory only where it is written."""
+    size = max(count, 1) * _ITEM_BYTES[kind]
+    if size < _MAPPED_FROM or not hasattr(mmap, "MAP_PRIVATE"):
+        return cast(bytearray(size), kind)
+    pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    return cast(pages, kind)
+
+
+def cast(data: Any, kind: Any) -> Buffer:
+    view: Buffer = memoryview(data).cast(kind)
+    return view
+
+
+def grown(old: Any, kind: str, count: int) -> Buffer:
+    """A copy of `old` with room for `count` items."""
+    new = zeros(kind, count)
+    new[: len(old)] = memoryview(old)
+    return new

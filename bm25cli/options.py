@@ -1,0 +1,80 @@
+"""What can be asked of an index and of a search. Plain classes, because `dataclasses` takes longer to import than a search."""
+
+from __future__ import annotations
+
+from bm25cli.errors import Bm25Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import Any, Literal, Self
+
+FIELDS = ("body", "definition", "heading", "title", "tag", "name", "folder")
+VARIANTS = ("lucene", "robertson", "atire", "bm25l", "bm25+", "tfidf")
+
+
+class _Keywords:
+    """Class attributes are the defaults; keywords override them."""
+
+    def __init__(self, **values: Any) -> None:
+        for name in values:
+            if not hasattr(type(self), name):
+                raise Bm25Error(f"{type(self).__name__} has no option {name!r}")
+        self.__dict__.update(values)
+
+    def but(self, **changes: Any) -> Self:
+        return type(self)(**{**self.__dict__, **changes})
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.__dict__.items())})"
+
+
+class IndexOptions(_Keywords):
+    """These shape the index: each combination has an index of its own."""
+
+    hidden: bool = False
+    no_ignore: bool = False
+    follow: bool = False
+    encoding: str | None = None  # None detects each file's
+    language: str = "english"  # a Snowball stemmer's name, or "none"
+    dictionary: str | None = None  # the path of a jieba user dictionary
+    log_formats: Sequence[str] = ()  # time stamp patterns tried before the built-in ones
+
+
+class SearchOptions(_Keywords):
+    top: int | None = 10  # None gives every hit
+    max_count: int | None = None  # hits per file
+    by_file: bool = False  # each file once, by its best passage; required and excluded words are judged on the file
+    refresh: bool = True
+
+    require_all: bool = False
+    must: Sequence[str] = ()
+    must_not: Sequence[str] = ()
+
+    syntax: Literal["words", "fixed", "regex"] = "words"  # with "fixed" and "regex" a hit is a line
+    case: Literal["sensitive", "ignore", "smart"] = "sensitive"
+    whole_word: bool = False
+    invert: bool = False
+
+    globs: Sequence[str] = ()
+    types: Sequence[str] = ()
+    types_not: Sequence[str] = ()
+
+    since: str | None = None
+    until: str | None = None
+    tz: str | None = None
+    level: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+
+    sort: Literal["score", "path", "time"] = "score"
+
+    ranking: Literal["default", "plain"] = "default"
+    variant: str = "lucene"
+    unit: Literal["passage", "file"] = "passage"
+    k1: float | None = None  # None takes the ranking's default
+    b: Mapping[str, float] = {}  # by field
+    weights: Mapping[str, float] = {}  # by field
+    stop_words: Sequence[str] | None = None  # None takes the built-in English ones
+    synonyms: Sequence[Sequence[str]] = ()  # groups of words that count as one
+    relevant: Sequence[str] = ()  # FILE or FILE:LINE
+    expand: bool = False

@@ -1,0 +1,1 @@
+"""Formulas, feedback and fusion, as pure functions."""
