@@ -1,0 +1,171 @@
+"""Telling text from binary, finding a text's encoding, and turning it into UTF-8."""
+
+from __future__ import annotations
+
+import codecs
+
+from bm25cli.errors import Bm25Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bm25cli.sources.reader import Source
+
+HEAD_SIZE = 64 << 10
+_SAMPLE_SIZE = 64 << 10
+_CHUNK_SIZE = 64 << 10
+_PIECE_SIZE = 256
+_SHORTEST_HOLE = 8  # a crash or a truncation leaves long runs of NULs; binary formats have short ones too
+
+_ASCII = bytes(range(128))
+_CONTROLS = bytes(byte for byte in range(32) if byte not in b"\a\b\t\n\v\f\r\x1b")
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+
+# Files that claim the first are often written in the second, which reads the first as well.
+_SUPERSETS = {
+    "ascii": "cp1252",
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "big5": "cp950",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    "tis-620": "cp874",
+    "utf-8-sig": "utf-8",
+    "utf-16": "utf-16-le",
+    "utf-32": "utf-32-le",
+}
+# A run of lines cannot be decoded alone in these, or they are no character sets at all.
+_UNUSABLE = ("utf-7", "hz", "iso2022_kr", "idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined")
+
+
+def detect_encoding(source: Source) -> str | None:
+    """The name of a Python codec, or None for a binary file.
+
+    The answer rests on the file's head and on its first lines that are not ASCII, so adding lines of ASCII keeps it.
+    """
+    head = source.read(0, HEAD_SIZE)
+    if b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        if wide := _wide_encoding(head):
+            return wide
+        if is_binary(source):
+            return None
+    if (source.size <= HEAD_SIZE and head.isascii()) or head.startswith(codecs.BOM_UTF8):
+        return "utf-8"
+    sample = _non_ascii_lines(source, head)
+    if _is_mostly_utf8(sample):
+        return "utf-8"
+    from bm25cli.sources.legacy import guess_legacy_encoding
+
+    return checked_encoding(guess_legacy_encoding(sample))
+
+
+def is_binary(source: Source) -> bool:
+    """Whether there is a NUL in the head that neither UTF-16 or UTF-32 nor a hole in a log accounts for."""
+    head = source.read(0, HEAD_SIZE)
+    if b"\0" not in head or _wide_encoding(head):
+        return False
+    if head[0] == 0:
+        start = _end_of_hole(source)
+        if start < _SHORTEST_HOLE:
+            return True
+        head = source.read(start, HEAD_SIZE)
+    if len(head) == HEAD_SIZE:
+        head = head.rstrip(b"\0")  # that run may go on
+    hole = bytes(_SHORTEST_HOLE)
+    if any(b"\0" in between.lstrip(b"\0") for between in head.split(hole)):
+        return True
+    text = head.replace(b"\0", b"")
+    return b"\n" not in text or _has_many_controls(text)
+
+
+def checked_encoding(name: str) -> str:
+    """The codec to use for an encoding that the user named."""
+    try:
+        codec = codecs.lookup(name.lower().replace("windows-", "cp")).name
+        codec = _SUPERSETS.get(codec, codec)
+        if codec not in _UNUSABLE and newline_of(codec):
+            return codec
+    except (LookupError, ValueError):
+        pass
+    raise Bm25Error(f"cannot read files as {name!r}: name an encoding such as utf-8, utf-16le, gbk, big5 or cp1252")
+
+
+def newline_of(encoding: str) -> bytes:
+    """In UTF-16 and UTF-32, these bytes end a line only at a multiple of their length."""
+    return "\n".encode(encoding)
+
+
+def to_utf8(data: bytes, encoding: str) -> bytes:
+    """Convert a run of whole lines, keeping their number. What does not decode becomes U+FFFD."""
+    if encoding == "utf-8":
+        return data
+    newline = newline_of(encoding)
+    text = data.decode(encoding, "replace")
+    if len(newline) == 1 and text.count("\n") != data.count(newline):  # a broken character took a line's end with it
+        text = "\n".join(line.decode(encoding, "replace").replace("\n", " ") for line in data.split(newline))
+    return text.encode("utf-8", "replace")
+
+
+def _wide_encoding(head: bytes) -> str | None:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if head.startswith(mark):
+            return None if _has_many_controls(to_utf8(head, encoding)) else encoding
+    # With no mark, the evidence is ASCII: its NULs fall on one side, and line ends read as such.
+    start = head[:4096]
+    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        text = start.decode(encoding, "replace")
+        if "\0" in text or "\ufffd" in text[:-1] or len(text) < 4:
+            continue
+        plain = text.encode("ascii", "ignore")
+        has_lines = b"\n" in plain and len(plain) * 2 > start.count(0) > 1
+        if (has_lines or (text.isascii() and " " in text)) and not _has_many_controls(plain):
+            return encoding
+    return None
+
+
+def _has_many_controls(text: bytes) -> bool:
+    return (len(text) - len(text.translate(None, _CONTROLS))) * 100 > len(text)
+
+
+def _end_of_hole(source: Source) -> int:
+    """Where the NULs at the start end."""
+    nothing = bytes(_CHUNK_SIZE)
+    offset = 0
+    while (chunk := source.read(offset, _CHUNK_SIZE)) == nothing:
+        offset += _CHUNK_SIZE
+    return offset + len(chunk) - len(chunk.lstrip(b"\0"))
+
+
+def _non_ascii_lines(source: Source, head: bytes) -> bytes:
+    """The first lines that are not ASCII. Long stretches of ASCII within a line are left out."""
+    pieces: list[bytes] = []
+    enough = 4 * _SAMPLE_SIZE // _PIECE_SIZE
+    unfinished = False  # the last piece may have ended inside a character, whose next byte can look like ASCII
+    chunk, offset = head, 0
+    while chunk and len(pieces) < enough:
+        if unfinished or not chunk.isascii():
+            for start in range(0, len(chunk), _PIECE_SIZE):
+                piece = chunk[start : start + _PIECE_SIZE]
+                if unfinished or not piece.isascii():
+                    pieces.append(piece)
+                    unfinished = not piece[-2:].isascii()
+        offset += len(chunk)
+        chunk = source.read(offset, _CHUNK_SIZE)
+    lines = b"".join(pieces[:enough]).replace(b"\0", b"").split(b"\n")
+    return b"".join([line + b"\n" for line in lines if not line.isascii()])[:_SAMPLE_SIZE]
+
+
+def _is_mostly_utf8(sample: bytes) -> bool:
+    """Other encodings form valid UTF-8 now and then by chance, but far less often than they break it."""
+    valid = sample.decode("utf-8", "ignore")
+    faults = len(sample.decode("utf-8", "replace")) - len(valid)
+    if not faults:
+        return True
+    valid_bytes = len(valid.encode().translate(None, _ASCII))
+    return valid_bytes >= 3 * faults - 1

@@ -1,0 +1,84 @@
+"""Narrowing a search to some files, as ripgrep's -g, -t and -T do."""
+
+from __future__ import annotations
+
+import os
+
+from bm25cli.errors import Bm25Error
+from bm25cli.sources.filetypes import FILE_TYPES
+from bm25cli.sources.globs import Glob, GlobError, GlobSet, trimmed
+from bm25cli.sources.names import is_log_name
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+__all__ = ["FILE_TYPES", "FileSelector"]
+
+
+class FileSelector:
+    def __init__(self, globs: Sequence[str] = (), types: Sequence[str] = (), types_not: Sequence[str] = ()) -> None:
+        parsed = [_parse(line) for glob in globs if (line := trimmed(os.fsencode(glob)))]
+        self._globs = GlobSet(parsed) if parsed else None
+        self._needs_glob = any(not glob.negated for glob in parsed)
+        self._types = _Types(types) if types else None
+        self._types_not = _Types(types_not) if types_not else None
+        # Only a negated glob can exclude a folder.
+        self._folder_globs = self._globs if any(glob.negated for glob in parsed) else None
+        self._excluded_folders = {b"": False}
+
+    def accepts(self, path: str) -> bool:
+        """`path` is a file's, relative to the folder that is searched."""
+        encoded = os.fsencode(path)
+        folder, _, name = encoded.rpartition(b"/")
+        if self._folder_globs and self._is_excluded(folder, self._folder_globs):
+            return False
+        if self._globs:
+            if glob := self._globs.last_match(encoded, False):
+                return not glob.negated  # a glob overrules the types
+            if self._needs_glob:
+                return False
+        if self._types_not and self._types_not.include(name):
+            return False
+        return self._types is None or self._types.include(name)
+
+    def _is_excluded(self, folder: bytes, globs: GlobSet) -> bool:
+        unjudged = []
+        while (excluded := self._excluded_folders.get(folder)) is None:
+            unjudged.append(folder)
+            folder = folder.rpartition(b"/")[0]
+        for folder in reversed(unjudged):
+            if not excluded:
+                glob = globs.last_match(folder, True)
+                excluded = glob is not None and glob.negated
+            self._excluded_folders[folder] = excluded
+        return excluded
+
+
+class _Types:
+    def __init__(self, names: Sequence[str]) -> None:
+        for name in names:
+            if name != "all" and name not in FILE_TYPES:
+                raise _unknown_type(name)
+        chosen = FILE_TYPES if "all" in names else names
+        self._globs = GlobSet([Glob(glob.encode()) for name in chosen for glob in FILE_TYPES[name]])
+        self._logs = "log" in chosen
+
+    def include(self, name: bytes) -> bool:
+        return self._globs.last_match(name, False) is not None or (self._logs and is_log_name(name))
+
+
+def _parse(glob: bytes) -> Glob:
+    try:
+        return Glob(glob)
+    except GlobError as error:
+        raise Bm25Error(f"bad glob {os.fsdecode(glob)!r}: {error}; a backslash makes a character literal") from None
+
+
+def _unknown_type(name: str) -> Bm25Error:
+    from difflib import get_close_matches
+
+    by_extension = [known for known, globs in FILE_TYPES.items() if f"*.{name.lstrip('*.')}" in globs]
+    nearest = by_extension or get_close_matches(name.lower(), FILE_TYPES, n=1)
+    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+    return Bm25Error(f"unknown file type {name!r}: {hint}--type-list shows them all")
