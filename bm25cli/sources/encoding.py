@@ -77,8 +77,7 @@ def is_binary(source: Source) -> bool:
         head = source.read(start, HEAD_SIZE)
     if len(head) == HEAD_SIZE:
         head = head.rstrip(b"\0")  # that run may go on
-    hole = bytes(_SHORTEST_HOLE)
-    if any(b"\0" in between.lstrip(b"\0") for between in head.split(hole)):
+    if any(b"\0" in between.lstrip(b"\0") for between in head.split(bytes(_SHORTEST_HOLE))):
         return True
     text = head.replace(b"\0", b"")
     return b"\n" not in text or _has_many_controls(text)
@@ -119,11 +118,15 @@ def _wide_encoding(head: bytes) -> str | None:
     # With no mark, the evidence is ASCII: its NULs fall on one side, and line ends read as such.
     start = head[:4096]
     for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-        text = start.decode(encoding, "replace")
-        if "\0" in text or "\ufffd" in text[:-1] or len(text) < 4:
+        try:
+            text = codecs.getincrementaldecoder(encoding)().decode(start)  # which lets the last character be cut
+        except UnicodeDecodeError:
+            continue
+        if "\0" in text or len(text) < 4:
             continue
         plain = text.encode("ascii", "ignore")
-        has_lines = b"\n" in plain and len(plain) * 2 > start.count(0) > 1
+        # In UTF-16, nearly every NUL is half of an ASCII character; UTF-32 is too strict to decode by chance.
+        has_lines = b"\n" in plain and (encoding.startswith("utf-32") or len(plain) * 2 > start.count(0) > 1)
         if (has_lines or (text.isascii() and " " in text)) and not _has_many_controls(plain):
             return encoding
     return None
@@ -163,9 +166,6 @@ def _non_ascii_lines(source: Source, head: bytes) -> bytes:
 
 def _is_mostly_utf8(sample: bytes) -> bool:
     """Other encodings form valid UTF-8 now and then by chance, but far less often than they break it."""
-    valid = sample.decode("utf-8", "ignore")
-    faults = len(sample.decode("utf-8", "replace")) - len(valid)
-    if not faults:
-        return True
-    valid_bytes = len(valid.encode().translate(None, _ASCII))
-    return valid_bytes >= 3 * faults - 1
+    valid = sample.decode("utf-8", "ignore").encode()
+    stray = len(sample) - len(valid)
+    return not stray or len(valid.translate(None, _ASCII)) >= 3 * stray - 1
