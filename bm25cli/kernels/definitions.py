@@ -1,0 +1,363 @@
+"""Finds the names that source code defines, from the first words of each line. It does not parse."""
+
+from __future__ import annotations
+
+from bm25cli.kernels import outline, syntax
+from bm25cli.kernels.cuts import DEFINITION, Cuts
+from bm25cli.kernels.outline import Outline
+from bm25cli.kernels.syntax import Syntax
+
+NONE = -1
+ANY_INDENT = 1 << 30
+
+
+class Code(Outline):
+    def __init__(self, text: bytes, cuts: Cuts, language: Syntax) -> None:
+        Outline.__init__(self, text, cuts)
+        self.language = language
+        self.closer = b""  # what ends the open comment or long string
+        self.lead = NONE  # the first line of the comments and decorators just above
+        self.decorator_indent = ANY_INDENT
+        self.body_indent = ANY_INDENT  # deeper lines are inside a function
+        self.alias_indent = NONE  # of a typedef whose name follows its closing brace
+        self.group_indent = ANY_INDENT  # deeper lines list constants
+        self.member_indent = NONE
+        self.is_flat = language.is_flat  # no indented definitions, until a class or a namespace shows otherwise
+        self.indent = 0
+        self.defined_to = 0
+
+    def read_line(self, first: int, end: int, indent: int) -> None:
+        data = self.data
+        if len(self.closer):
+            self._skip_quoted(first, end)
+            return
+        if self.is_flat and indent > 0 and indent <= self.group_indent and data[first] != ord("}"):
+            self.lead = NONE
+            return
+        if self.after_blank:
+            self.lead = NONE
+        self.indent = indent
+        if syntax.is_word(data[first]) or not self._read_punctuated(first, end):
+            self._read_code(first, end)
+        if len(self.language.long_quote):
+            self._skip_quoted(first, end)
+
+    def _read_punctuated(self, first: int, end: int) -> bool:
+        """Whether the line is a directive, a comment or a decorator."""
+        data = self.data
+        language = self.language
+        if data[first] == ord("#") and language.has_preprocessor:
+            at = outline.skip_blanks(data, first + 1)
+            if outline.starts_with(data, at, b"define"):
+                at = outline.skip_blanks(data, at + 6)
+                self._define(at, syntax.word_end(data, at), syntax.CONSTANT)
+            self.lead = NONE
+            return True
+        if outline.starts_with(data, first, language.comment_opener):
+            if not len(language.long_quote):
+                self.closer = language.comment_closer
+                self._skip_quoted(first + len(language.comment_opener), end)
+        elif data[first] in language.decorators and not outline.starts_with(data, first, b"@interface"):
+            self.decorator_indent = min(self.indent, self.decorator_indent)
+            at = syntax.word_end(data, first + 1)
+            if data[at] == ord(" ") and syntax.is_word(data[at + 1]):  # as in `@Override void run() {`
+                self._read_definition(at + 1, end)
+        elif not outline.starts_with(data, first, language.comment):
+            return False
+        if self.lead == NONE:
+            self.lead = self.line
+        return True
+
+    def _skip_quoted(self, at: int, end: int) -> None:
+        """Leaves in `closer` what ends the comment or long string that is still open at the line's end."""
+        data = self.data
+        language = self.language
+        while at < end:
+            byte = data[at]
+            if len(self.closer):
+                closing = self.closer[0]
+                while at < end and data[at] != closing:
+                    at += 2 if data[at] == ord("\\") and closing in b"\"'" else 1
+                if at < end and outline.starts_with(data, at, self.closer):
+                    at += len(self.closer) - 1
+                    self.closer = b""
+                    if not len(language.long_quote):
+                        return
+            elif byte in b"\"'`#/-{":
+                if outline.starts_with(data, at, language.long_quote):
+                    self.closer = language.long_quote
+                elif outline.starts_with(data, at, language.other_long_quote):
+                    self.closer = language.other_long_quote
+                elif outline.starts_with(data, at, language.comment_opener):
+                    self.closer = language.comment_closer
+                elif outline.starts_with(data, at, language.comment):
+                    return
+                elif byte in b"\"'":
+                    at += 1
+                    while at < end and data[at] != byte:
+                        at += 2 if data[at] == ord("\\") else 1
+                at += max(len(self.closer) - 1, 0)
+            at += 1
+
+    def _read_code(self, first: int, end: int) -> None:
+        data = self.data
+        byte = data[first]
+        if self.indent <= self.body_indent and byte not in b"{):":
+            self.body_indent = ANY_INDENT
+        if self.indent <= self.group_indent and byte != ord("{"):
+            self.group_indent = ANY_INDENT
+        if self.indent > self.group_indent:
+            self._read_member(first)
+        elif byte == ord("}") and self.indent == self.alias_indent:
+            self.alias_indent = NONE
+            self._read_alias(first, end)
+        elif syntax.is_word(byte) or byte in b"*#~(":
+            if not (self.language.has_preprocessor and self.indent > self.body_indent):
+                self._read_definition(first, end)
+        if self.indent > self.decorator_indent or (self.indent == self.decorator_indent and byte in b")]}"):
+            return
+        self.decorator_indent = ANY_INDENT
+        last = data[end - 1]
+        if self.language.has_types_first and (syntax.is_word(last) or last in b"*&>"):
+            if self.lead == NONE:  # a return type or a template on a line of its own
+                self.lead = self.line
+        else:
+            self.lead = NONE
+
+    def _read_member(self, first: int) -> None:
+        if self.member_indent == NONE:
+            self.member_indent = self.indent
+        end = syntax.word_end(self.data, first)
+        if self.indent == self.member_indent and self.data[end] in b" \t\r\n,=[":
+            self._define(first, end, syntax.CONSTANT)
+
+    def _read_definition(self, first: int, end: int) -> None:
+        data = self.data
+        language = self.language
+        role = syntax.NO_ROLE
+        at = keyword = first + (data[first] == ord("(") and b"-" in language.name_marks)  # Lisp
+        while role != syntax.FUNCTION:
+            stop = syntax.word_end(data, at)
+            found = language.role(data, at, stop)
+            if found == syntax.STATEMENT and role == syntax.NO_ROLE and data[stop] not in b".:":
+                if at == first or language.has_types_first:
+                    return
+            if found == syntax.NO_ROLE or found == syntax.STATEMENT:
+                break
+            after = self._skip_keyword(stop, end, found)
+            if after == NONE:
+                break
+            if found != syntax.MODIFIER and role != syntax.ALIAS:
+                role = found
+                keyword = at
+            at = after
+        if role == syntax.ALIAS or (role == syntax.TYPE and language.has_preprocessor):
+            if self._read_c_type(keyword, at, end, role):
+                return
+        elif role == syntax.CONSTANT and data[at] == ord("(") and language.has_groups:
+            self._open_group()
+            return
+        elif role != syntax.NO_ROLE and self._read_name(at, end, role):
+            return
+        if language.has_types_first:
+            self._read_declaration(first, end)
+        elif role == syntax.NO_ROLE and (language.has_signatures or language.has_assignments):
+            self._read_bare_name(at, end)
+
+    def _skip_keyword(self, at: int, end: int, role: int) -> int:
+        """Where the next word starts, or NONE if the keyword that ends at `at` is used as a plain name."""
+        data = self.data
+        after = outline.skip_blanks(data, at + (data[at] in b"!*-"))
+        if self.language.has_groups and role == syntax.TYPE and data[after] == ord("("):
+            self._open_group()
+            return NONE
+        # `pub(crate) fn`, `func (r *Reader) Read`, `fun <T> map`, `extern "C" fn`
+        if data[after] == ord("<") or (data[after] == ord("(") and role != syntax.CONSTANT):
+            if role == syntax.FUNCTION and data[after] == ord("(") and not self.language.has_groups:
+                return NONE
+            after = syntax.skip_brackets(data, after, end)
+            if after < 0 or data[after] != ord(" ") or not syntax.is_word(data[after + 1]):
+                return NONE
+            return after + 1
+        if outline.starts_with(data, after, b'"c" '):
+            return after + 4
+        return after if after > at or after == end else NONE
+
+    def _read_name(self, at: int, end: int, role: int) -> bool:
+        """Reads the name after a keyword. Of `Stack.push`, that is `push`."""
+        data = self.data
+        at += data[at] in b'&"`['
+        stop = self._name_end(at)
+        while stop > at:
+            after = stop
+            if data[after] == ord("<") and role == syntax.FUNCTION:
+                after = max(syntax.skip_brackets(data, after, end), stop)
+            if data[after] not in b".:\\" or (role == syntax.CONSTANT and data[after] != ord(".")):
+                break
+            after += 1 + (data[after + 1] == ord(":"))
+            if not syntax.is_word(data[after]) or (
+                after == stop + 1 and data[stop] == ord(":") and role == syntax.TYPE
+            ):
+                break
+            at = after
+            stop = self._name_end(at)
+        after = outline.skip_blanks(data, stop)
+        if stop == at or (role == syntax.TYPE and data[after] == ord(",")):
+            return False
+        if role == syntax.CONSTANT:
+            if self.language.has_types_first:
+                return False
+            while after < end and (data[after] != ord("=") or data[after + 1] == ord(">")):
+                after += 1
+            value = outline.skip_blanks(data, min(after + 1, end))
+            if syntax.is_function_value(data, value, self.size):
+                role = syntax.FUNCTION
+            elif outline.starts_with(data, value, b"require") or not self._is_global(at, stop):
+                return True
+        elif role == syntax.FUNCTION and data[end - 1] == ord(";") and self.text.find(b"}", at, end) < 0:
+            return True  # a prototype
+        elif role == syntax.FUNCTION and self.language.has_groups and data[after] not in b"([":
+            return True  # the return type of a function without a name
+        elif role == syntax.TYPE and data[after] == ord(";") and outline.starts_with(data, max(at - 4, 0), b"mod "):
+            return True  # Rust's import of a file
+        self._define(at, stop, role)
+        return True
+
+    def _name_end(self, at: int) -> int:
+        stop = syntax.word_end(self.data, at)
+        while stop > at and self.data[stop] in self.language.name_marks:
+            stop = syntax.word_end(self.data, stop + 1)
+        return stop
+
+    def _is_global(self, start: int, end: int) -> bool:
+        return self.indent == 0 or (self.indent <= self.body_indent and syntax.is_upper_case(self.data, start, end))
+
+    def _read_c_type(self, keyword: int, at: int, end: int, role: int) -> bool:
+        """Whether the line defines the type that it names, or declares another name for a type."""
+        data = self.data
+        if data[keyword] in b"cn":
+            self.is_flat = False
+        stop = syntax.word_end(data, at)
+        after = outline.skip_blanks(data, stop)
+        if syntax.is_word(data[after]) and syntax.is_upper_case(data, at, stop):  # as in `class EXPORT Name {`
+            if not outline.starts_with(data, after, b"final"):
+                at = after
+                stop = syntax.word_end(data, at)
+                after = outline.skip_blanks(data, stop)
+        opens = data[after] in b"{<" or (data[after] == ord(":") and data[after + 1] != ord(":"))
+        if data[after] in b"\n/" or outline.starts_with(data, after, b"final"):
+            opens = syntax.opens_body(data, after, self.size, True)
+        if opens and (data[after] != ord("<") or (data[end - 1] not in b";,)" and role == syntax.TYPE)):
+            if data[keyword] != ord("n"):  # a namespace is opened again in file after file
+                self._define(at, stop, syntax.TYPE)
+            if data[keyword] == ord("e") or outline.starts_with(data, keyword, b"typedef enum"):
+                self._open_group()
+        else:
+            opens = False
+        if role == syntax.ALIAS:
+            if opens and data[end - 1] != ord(";"):
+                self.alias_indent = self.indent
+            elif data[keyword] == ord("t"):
+                self._read_alias(at, end)
+            elif data[after] == ord("="):
+                self._define(at, stop, syntax.CONSTANT)
+        return opens or role == syntax.ALIAS
+
+    def _read_alias(self, first: int, end: int) -> None:
+        """Reads the name in `typedef int name;`, `typedef int (*name)(void);` or `} name;`."""
+        data = self.data
+        at = first
+        while at < end and (data[at] not in b"(;[" or data[first] == ord("{")):
+            if data[at] in b"<{":
+                at = max(syntax.skip_brackets(data, at, end), at + 1)
+                first = at
+                if data[at - 1] in b"<{":
+                    return
+            else:
+                at += 1
+        if data[at] == ord("(") and data[at + 1] == ord("*"):
+            at = syntax.word_end(data, outline.skip_blanks(data, at + 2))
+        at = outline.trim(data, first, at)
+        self._define(syntax.word_start(data, first, at), at, syntax.CONSTANT)
+
+    def _open_group(self) -> None:
+        if self.indent <= self.body_indent:
+            self.group_indent = self.indent
+            self.member_indent = NONE
+
+    def _read_declaration(self, first: int, end: int) -> None:
+        """Reads `type name(parameters) {` or `type name = value`."""
+        data = self.data
+        at = first
+        while syntax.is_word(data[at]) or data[at] in b" \t*&:~.?<":
+            at = syntax.skip_brackets(data, at, end) if data[at] == ord("<") else at + 1
+            if at < 0:
+                return
+            if outline.starts_with(data, at, b"[] ") and not self.language.has_preprocessor:
+                at += 2
+        stop = outline.trim(data, first, at)
+        if stop > first and data[stop - 1] == ord(">"):  # as in `T Parse<T>(…)`
+            stop = max(self.text.rfind(b"<", first, stop), first)
+        start = syntax.word_start(data, first, stop)
+        if start == stop or (start > first and data[start - 1] == ord(".")):
+            return
+        if data[at] == ord("("):
+            if start == first and self.indent > self.body_indent:
+                return
+            after = syntax.skip_brackets(data, at, self.size)
+            if after > 0 and syntax.opens_body(data, after, self.size, True):
+                if start == first and syntax.is_upper_case(data, start, stop) and self.language.has_preprocessor:
+                    start = at + 1  # a macro that defines a function: `TEST(name, …) {`
+                    stop = syntax.word_end(data, start)
+                self._define(start, stop, syntax.FUNCTION)
+        elif start > first and self._is_global(start, stop):
+            while data[at] == ord("[") and at > 0:
+                at = max(syntax.skip_brackets(data, at, end), 0)
+            if at > 0 and data[outline.skip_blanks(data, at)] == ord("="):
+                self._define(start, stop, syntax.CONSTANT)
+
+    def _read_bare_name(self, first: int, end: int) -> None:
+        """Reads `name(parameters) {`, `owner.name = function`, `name: () =>` or `NAME = value`."""
+        data = self.data
+        first += data[first] in b"*#"
+        start = first
+        stop = self._name_end(start)
+        while stop > start and data[stop] == ord("."):
+            start = stop + 1
+            stop = self._name_end(start)
+        at = outline.skip_blanks(data, stop)
+        if start == stop:
+            return
+        if data[at] == ord("=") or data[at] == ord(":") or outline.starts_with(data, at, b"<-"):
+            if not self.language.has_assignments or data[at + 1] in b"=>:\n":
+                return
+            is_value = data[at] != ord(":") or data[end - 1] != ord(";")  # else it is the type of a field
+            if is_value and syntax.is_function_value(
+                data, outline.skip_blanks(data, at + 1 + (data[at] == ord("<"))), self.size
+            ):
+                self._define(start, stop, syntax.FUNCTION)
+            elif start == first and self._is_global(start, stop) and (self.indent == 0 or data[at] == ord("=")):
+                initial = start + (data[start] == ord("_"))
+                if ord("A") <= data[initial] <= ord("Z") and (data[end - 1] != ord(",")):
+                    self._define(start, stop, syntax.CONSTANT)
+        elif start == first and self.language.has_signatures:
+            if data[at] == ord("<"):
+                at = syntax.skip_brackets(data, at, end)
+            if at > 0 and data[at] == ord("(") and self.language.role(data, start, stop) != syntax.FUNCTION:
+                at = syntax.skip_brackets(data, at, self.size)
+                if at > 0 and syntax.opens_body(data, at, self.size, False):
+                    self._define(start, stop, syntax.FUNCTION)
+
+    def _define(self, start: int, end: int, role: int) -> None:
+        if self.defined_to <= start < end and not ord("0") <= self.data[start] <= ord("9"):
+            self.cuts.add_span(start, end, DEFINITION)
+            self.defined_to = end
+        top = self.lead if self.lead != NONE and self.line - self.lead < outline.MAX_LINES else self.line
+        if role == syntax.CONSTANT or self.indent > self.body_indent:
+            self.favour(top, outline.INDENTED_PARAGRAPH // 2)
+        else:
+            self.favour(top, outline.SUBSECTION if self.indent else outline.SECTION)
+            if role == syntax.FUNCTION:
+                self.body_indent = self.indent
+        self.lead = NONE
+        self.decorator_indent = ANY_INDENT

@@ -1,0 +1,168 @@
+"""Reads a text line by line and cuts it into passages. Subclasses say where definitions and sections start."""
+
+from __future__ import annotations
+
+from bm25cli.kernels import system
+from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, Cuts
+
+SHORT_TEXT_LINES = 40
+MAX_BYTES = 8192
+MAX_LINES = 60
+IDEAL_LINES = 34
+FEW_LINES = 8
+# Long lines, such as unwrapped paragraphs, count as several.
+BYTES_PER_LINE = 128
+
+# The worth of a cut before a line. Each line of distance from the ideal length takes one off.
+TEXT_END = 115
+SECTION = 100
+SUBSECTION = 88
+PARAGRAPH = 58
+INDENTED_PARAGRAPH = 40
+
+# Cutting trails reading by LOOKAHEAD lines, so that a definition can still claim the comment above it.
+LOOKAHEAD = 2 * MAX_LINES + 2
+RING_MASK = 127
+
+_EACH_BYTE = 0x0101010101010101
+
+
+class Outline:
+    """One reading of one text. `data` always ends with a line end, so a scan along a line needs no other bound."""
+
+    def __init__(self, text: bytes, cuts: Cuts) -> None:
+        self.size = len(text)
+        self.text = text if text.endswith(b"\n") else text + b"\n"
+        self.data = self.text
+        self.cuts = cuts
+        self.starts = zeros("q", RING_MASK + 1)
+        self.weights = zeros("q", RING_MASK + 1)  # the bytes before a line, less carriage returns and byte order mark
+        self.worths = zeros("q", RING_MASK + 1)
+        self.line = 0
+        self.opened = 0  # the first line of the last passage
+        self.after_blank = True
+
+    def read_line(self, first: int, end: int, indent: int) -> None:
+        """Called for each line that is not blank, with its text in data[first:end]."""
+
+    def favour(self, line: int, worth: int) -> None:
+        """Makes `line`, at most MAX_LINES back, a good start for a passage that goes on to the present line."""
+        self.worths[line & RING_MASK] = max(worth, self.worths[line & RING_MASK])
+        for inside in range(line + 1, self.line + 1):
+            self.worths[inside & RING_MASK] = 0
+
+    def cut(self) -> None:
+        self.cuts.clear()
+        if self.size == 0:
+            return
+        self.cuts.add_passage(0, 0, 0, 0)
+        data = self.data
+        view = self.text
+        start = 3 if self.text.startswith(b"\xef\xbb\xbf") else 0
+        weight = 0
+        while start < self.size:
+            line_end = _line_end(view, start)
+            end = line_end - 1 if line_end > start and data[line_end - 1] == ord("\r") else line_end
+            first = start
+            indent = 0
+            while data[first] in b" \t":
+                indent += 4 if data[first] == ord("\t") else 1
+                first += 1
+            worth = 0
+            if self.after_blank and first < end:
+                worth = PARAGRAPH if indent == 0 else INDENTED_PARAGRAPH - min(indent, 24) // 2
+            self._note_line(start, weight, worth)
+            if first < end:
+                self.read_line(first, end, indent)
+            self.after_blank = first == end
+            weight += end - start + (line_end < self.size)
+            start = line_end + 1
+            self.line += 1
+            if self.line - self.opened > LOOKAHEAD:
+                self._close_passage()
+        self._note_line(self.size, weight, TEXT_END)
+        self.cuts.line_ends = self.line - (start > self.size)
+        if self.line > SHORT_TEXT_LINES or weight > MAX_BYTES:
+            while self.opened < self.line:
+                self._close_passage()
+
+    def _note_line(self, start: int, weight: int, worth: int) -> None:
+        slot = self.line & RING_MASK
+        self.starts[slot] = start
+        self.weights[slot] = weight
+        self.worths[slot] = worth
+
+    def _close_passage(self) -> None:
+        before = self.weights[self.opened & RING_MASK]
+        best = self.opened + 1
+        best_score = -MAX_BYTES
+        for line in range(self.opened + 1, min(self.opened + MAX_LINES, self.line) + 1):
+            weight = self.weights[line & RING_MASK] - before
+            if weight > MAX_BYTES:
+                break
+            length = max(line - self.opened, weight // BYTES_PER_LINE)
+            score = self.worths[line & RING_MASK] - abs(length - IDEAL_LINES)
+            if length < FEW_LINES:
+                score -= (FEW_LINES - length) * 10
+            if score >= best_score:
+                best = line
+                best_score = score
+        start = self.starts[self.opened & RING_MASK]
+        end = self.starts[best & RING_MASK]
+        if end - start > MAX_PASSAGE_BYTES:
+            self.cuts.split_long_line(self.text, start, end, self.opened, 0, 0)
+        if end < self.size:
+            self.cuts.add_passage(end, best, 0, 0)
+        self.opened = best
+
+
+def cut_lines(text: bytes, cuts: Cuts) -> None:
+    """Makes each line a passage."""
+    cuts.clear()
+    view = text
+    start = 0
+    while start < len(text):
+        end = _line_end(view, start)
+        cuts.add_passage(start, cuts.line_ends, 0, 0)
+        if end - start > MAX_PASSAGE_BYTES:
+            cuts.split_long_line(text, start, end, cuts.line_ends, 0, 0)
+        cuts.line_ends += end < len(text)
+        start = end + 1
+
+
+def _line_end(view: bytes, at: int) -> int:
+    """Where the next line end is, or else the text's end. Looks at eight bytes at a time."""
+    size = len(view)
+    while at + 8 <= size:
+        differences = system.load64(view, at) ^ (_EACH_BYTE * 10)  # type: ignore[arg-type]
+        found = (differences - _EACH_BYTE) & ~differences & (_EACH_BYTE << 7)
+        if found:
+            return at + (system.bit_length(found ^ (found - 1)) >> 3) - 1
+        at += 8
+    while at < size and view[at] != ord("\n"):
+        at += 1
+    return at
+
+
+def skip_blanks(data: bytes, at: int) -> int:
+    while data[at] in b" \t\r":
+        at += 1
+    return at
+
+
+def trim(data: bytes, start: int, end: int) -> int:
+    """The end of data[start:end] without its trailing blanks."""
+    while end > start and data[end - 1] in b" \t\r":
+        end -= 1
+    return end
+
+
+def starts_with(data: bytes, at: int, prefix: bytes) -> bool:
+    """Whether the line goes on with the lower-case `prefix`, in either case. Nothing starts with an empty prefix."""
+    for expected in prefix:
+        byte = data[at]
+        if byte != expected and not (ord("A") <= byte <= ord("Z") and byte + 32 == expected):
+            return False
+        at += 1
+    return len(prefix) > 0
