@@ -22,7 +22,7 @@ class Code(Outline):
         self.alias_indent = NONE  # of a typedef whose name follows its closing brace
         self.group_indent = ANY_INDENT  # deeper lines list constants
         self.member_indent = NONE
-        self.is_flat = language.is_flat  # no indented definitions, until a class or a namespace shows otherwise
+        self.is_flat = self.language.is_flat  # until a class or a namespace shows that this header is C++
         self.indent = 0
         self.defined_to = 0
 
