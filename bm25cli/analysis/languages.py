@@ -24,7 +24,7 @@ _C = {
     "modifiers": "static inline extern const volatile template export",
     "types": "struct union enum class namespace",
     "aliases": "typedef using",
-    "statements": _CONTROL + "friend sizeof static_assert co_return",
+    "statements": _CONTROL + "friend noexcept requires sizeof static_assert co_return",
 }
 _ACCESS = "public private protected internal static final abstract sealed override "
 
@@ -146,11 +146,11 @@ LANGUAGES: dict[str, dict[str, str]] = {
         "traits": "assignments",
     },
     "pl pm": {"comment": "#", "block_comment": "=head =cut", "functions": "sub", "types": "package"},
-    "r": {**_HASH, "name_marks": ".", "traits": "assignments"},
+    "r": {**_HASH, "name_marks": ".", "functions": "function", "traits": "assignments"},
     "sql psql pgsql ddl": {
         "comment": "--",
         "modifiers": "or replace temp temporary unique materialized virtual unlogged if not exists concurrently "
-        "table view index function procedure trigger type sequence schema domain",
+        "table view index function procedure trigger type sequence schema domain operator cast extension",
         "types": "create",
         "traits": "any-case",
     },

@@ -8,7 +8,7 @@ from bm25cli.kernels.outline import Outline
 from bm25cli.kernels.syntax import Syntax
 
 NONE = -1
-ANY_INDENT = 1 << 30
+ANY_INDENT = outline.ANY_INDENT
 
 
 class Code(Outline):
@@ -24,23 +24,31 @@ class Code(Outline):
         self.member_indent = NONE
         self.is_flat = self.language.is_flat  # until a class or a namespace shows that this header is C++
         self.indent = 0
+        self.last_line = NONE
+        self.in_macro = False
+        self.signature_end = 0
         self.defined_to = 0
 
     def read_line(self, first: int, end: int, indent: int) -> None:
-        data = self.data
+        follows = self.line == self.last_line + 1
+        self.last_line = self.line
         if len(self.closer):
             self._skip_quoted(first, end)
-            return
-        if self.is_flat and indent > 0 and indent <= self.group_indent and data[first] != ord("}"):
-            self.lead = NONE
-            return
-        if self.after_blank:
-            self.lead = NONE
-        self.indent = indent
-        if syntax.is_word(data[first]) or not self._read_punctuated(first, end):
-            self._read_code(first, end)
-        if len(self.language.long_quote):
-            self._skip_quoted(first, end)
+        elif first >= self.signature_end and not (follows and self.in_macro):
+            self.indent = indent
+            self.in_macro = False
+            if not follows:
+                self.lead = NONE
+            if syntax.is_word(self.data[first]) or not self._read_punctuated(first, end):
+                self._read_code(first, end)
+            if len(self.language.long_quote):
+                self._skip_quoted(first, end)
+        if self.language.has_preprocessor:
+            self.in_macro &= self.data[end - 1] == ord("\\")
+            if len(self.closer) or self.in_macro or self.group_indent != ANY_INDENT:
+                self.deepest = ANY_INDENT
+            else:
+                self.deepest = 0 if self.is_flat else self.body_indent
 
     def _read_punctuated(self, first: int, end: int) -> bool:
         """Whether the line is a directive, a comment or a decorator."""
@@ -51,6 +59,7 @@ class Code(Outline):
             if outline.starts_with(data, at, b"define"):
                 at = outline.skip_blanks(data, at + 6)
                 self._define(at, syntax.word_end(data, at), syntax.CONSTANT)
+                self.in_macro = True
             self.lead = NONE
             return True
         if outline.starts_with(data, first, language.comment_opener):
@@ -112,8 +121,7 @@ class Code(Outline):
             self.alias_indent = NONE
             self._read_alias(first, end)
         elif syntax.is_word(byte) or byte in b"*#~(":
-            if not (self.language.has_preprocessor and self.indent > self.body_indent):
-                self._read_definition(first, end)
+            self._read_definition(first, end)
         if self.indent > self.decorator_indent or (self.indent == self.decorator_indent and byte in b")]}"):
             return
         self.decorator_indent = ANY_INDENT
@@ -128,14 +136,14 @@ class Code(Outline):
         if self.member_indent == NONE:
             self.member_indent = self.indent
         end = syntax.word_end(self.data, first)
-        if self.indent == self.member_indent and self.data[end] in b" \t\r\n,=[":
+        if (self.indent == self.member_indent or self.language.has_preprocessor) and self.data[end] in b" \t\r\n,=[":
             self._define(first, end, syntax.CONSTANT)
 
     def _read_definition(self, first: int, end: int) -> None:
         data = self.data
         language = self.language
         role = syntax.NO_ROLE
-        at = keyword = first + (data[first] == ord("(") and b"-" in language.name_marks)  # Lisp
+        at = keyword = first + (data[first] == ord("(") and language.comment == b";")  # Lisp
         while role != syntax.FUNCTION:
             stop = syntax.word_end(data, at)
             found = language.role(data, at, stop)
@@ -210,17 +218,19 @@ class Code(Outline):
             while after < end and (data[after] != ord("=") or data[after + 1] == ord(">")):
                 after += 1
             value = outline.skip_blanks(data, min(after + 1, end))
-            if syntax.is_function_value(data, value, self.size):
+            if self._is_function_value(value):
                 role = syntax.FUNCTION
             elif outline.starts_with(data, value, b"require") or not self._is_global(at, stop):
                 return True
-        elif role == syntax.FUNCTION and data[end - 1] == ord(";") and self.text.find(b"}", at, end) < 0:
+        elif role == syntax.FUNCTION and data[end - 1] == ord(";") and self.text.find(b"{", at, end) < 0:
             return True  # a prototype
         elif role == syntax.FUNCTION and self.language.has_groups and data[after] not in b"([":
             return True  # the return type of a function without a name
         elif role == syntax.TYPE and data[after] == ord(";") and outline.starts_with(data, max(at - 4, 0), b"mod "):
             return True  # Rust's import of a file
         self._define(at, stop, role)
+        if role == syntax.FUNCTION and data[after] == ord("(") and self.language.has_signatures:
+            self._has_body(after)
         return True
 
     def _name_end(self, at: int) -> int:
@@ -246,7 +256,7 @@ class Code(Outline):
                 after = outline.skip_blanks(data, stop)
         opens = data[after] in b"{<" or (data[after] == ord(":") and data[after + 1] != ord(":"))
         if data[after] in b"\n/" or outline.starts_with(data, after, b"final"):
-            opens = syntax.opens_body(data, after, self.size, True)
+            opens = syntax.find_body(data, after, self.size, True) >= 0
         if opens and (data[after] != ord("<") or (data[end - 1] not in b";,)" and role == syntax.TYPE)):
             if data[keyword] != ord("n"):  # a namespace is opened again in file after file
                 self._define(at, stop, syntax.TYPE)
@@ -275,8 +285,10 @@ class Code(Outline):
                     return
             else:
                 at += 1
-        if data[at] == ord("(") and data[at + 1] == ord("*"):
-            at = syntax.word_end(data, outline.skip_blanks(data, at + 2))
+        if data[at] == ord("("):
+            after = syntax.word_end(data, outline.skip_blanks(data, at + 1 + (data[at + 1] == ord("*"))))
+            if data[at + 1] == ord("*") or outline.starts_with(data, after, b")("):
+                at = after
         at = outline.trim(data, first, at)
         self._define(syntax.word_start(data, first, at), at, syntax.CONSTANT)
 
@@ -293,7 +305,9 @@ class Code(Outline):
             at = syntax.skip_brackets(data, at, end) if data[at] == ord("<") else at + 1
             if at < 0:
                 return
-            if outline.starts_with(data, at, b"[] ") and not self.language.has_preprocessor:
+            if data[at] == ord("(") and data[at + 1] == ord("(") and data[at - 1] == ord("_"):  # __attribute__((…))
+                at = max(syntax.skip_brackets(data, at, end), at)
+            elif outline.starts_with(data, at, b"[] ") and not self.language.has_preprocessor:
                 at += 2
         stop = outline.trim(data, first, at)
         if stop > first and data[stop - 1] == ord(">"):  # as in `T Parse<T>(…)`
@@ -304,8 +318,7 @@ class Code(Outline):
         if data[at] == ord("("):
             if start == first and self.indent > self.body_indent:
                 return
-            after = syntax.skip_brackets(data, at, self.size)
-            if after > 0 and syntax.opens_body(data, after, self.size, True):
+            if self._has_body(at):
                 if start == first and syntax.is_upper_case(data, start, stop) and self.language.has_preprocessor:
                     start = at + 1  # a macro that defines a function: `TEST(name, …) {`
                     stop = syntax.word_end(data, start)
@@ -332,9 +345,7 @@ class Code(Outline):
             if not self.language.has_assignments or data[at + 1] in b"=>:\n":
                 return
             is_value = data[at] != ord(":") or data[end - 1] != ord(";")  # else it is the type of a field
-            if is_value and syntax.is_function_value(
-                data, outline.skip_blanks(data, at + 1 + (data[at] == ord("<"))), self.size
-            ):
+            if is_value and self._is_function_value(outline.skip_blanks(data, at + 1 + (data[at] == ord("<")))):
                 self._define(start, stop, syntax.FUNCTION)
             elif start == first and self._is_global(start, stop) and (self.indent == 0 or data[at] == ord("=")):
                 initial = start + (data[start] == ord("_"))
@@ -344,9 +355,18 @@ class Code(Outline):
             if data[at] == ord("<"):
                 at = syntax.skip_brackets(data, at, end)
             if at > 0 and data[at] == ord("(") and self.language.role(data, start, stop) != syntax.FUNCTION:
-                at = syntax.skip_brackets(data, at, self.size)
-                if at > 0 and syntax.opens_body(data, at, self.size, False):
+                if self._has_body(at):
                     self._define(start, stop, syntax.FUNCTION)
+
+    def _has_body(self, at: int) -> bool:
+        """Whether the parameters at `at` have a body. If so, the lines before it are not read."""
+        at = syntax.skip_brackets(self.data, at, self.size)
+        at = syntax.find_body(self.data, at, self.size, self.language.has_types_first)
+        self.signature_end = max(at, self.signature_end)
+        return at >= 0
+
+    def _is_function_value(self, at: int) -> bool:
+        return self.language.has_function_values and syntax.is_function_value(self.data, at, self.size)
 
     def _define(self, start: int, end: int, role: int) -> None:
         if self.defined_to <= start < end and not ord("0") <= self.data[start] <= ord("9"):

@@ -4,16 +4,16 @@ from bm25cli.kernels.cuts cimport Cuts
 
 ctypedef const unsigned char[::1] View
 
-cdef Py_ssize_t SHORT_TEXT_LINES, MAX_BYTES, MAX_LINES, IDEAL_LINES, FEW_LINES, BYTES_PER_LINE, LOOKAHEAD, RING_MASK
-cdef Py_ssize_t TEXT_END, SECTION, SUBSECTION, PARAGRAPH, INDENTED_PARAGRAPH
+cdef Py_ssize_t SHORT_TEXT_LINES, MAX_BYTES, MAX_LINES, IDEAL_LINES, FEW_LINES, BYTES_PER_LINE_BITS, LOOKAHEAD, RING_MASK
+cdef Py_ssize_t TEXT_END, SECTION, SUBSECTION, PARAGRAPH, INDENTED_PARAGRAPH, ANY_INDENT, MAX_PASSAGE_BYTES
 cdef unsigned long long _EACH_BYTE
 
 cdef class Outline:
     cdef bytes text
     cdef const unsigned char* data
     cdef Cuts cuts
-    cdef long long[::1] starts, weights, worths
-    cdef Py_ssize_t size, line, opened
+    cdef Py_ssize_t[128] starts, weights, worths
+    cdef Py_ssize_t size, line, opened, deepest
     cdef bint after_blank
 
     cdef void read_line(self, Py_ssize_t first, Py_ssize_t end, Py_ssize_t indent)
@@ -25,7 +25,7 @@ cdef class Outline:
     @cython.final
     @cython.locals(slot=Py_ssize_t)
     cdef inline void _note_line(self, Py_ssize_t start, Py_ssize_t weight, Py_ssize_t worth) noexcept
-    @cython.locals(before=Py_ssize_t, best=Py_ssize_t, best_score=Py_ssize_t, line=Py_ssize_t, weight=Py_ssize_t,
+    @cython.locals(before=Py_ssize_t, best=Py_ssize_t, line=Py_ssize_t, weight=Py_ssize_t,
                    length=Py_ssize_t, score=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t)
     cdef void _close_passage(self)
 
@@ -35,5 +35,5 @@ cpdef void cut_lines(bytes text, Cuts cuts)
 cdef Py_ssize_t _line_end(View view, Py_ssize_t at) noexcept
 cdef Py_ssize_t skip_blanks(const unsigned char* data, Py_ssize_t at) noexcept
 cdef Py_ssize_t trim(const unsigned char* data, Py_ssize_t start, Py_ssize_t end) noexcept
-@cython.locals(expected=cython.uchar, byte=cython.uchar)
+@cython.locals(wanted=cython.p_const_uchar, size=Py_ssize_t, step=Py_ssize_t, expected=cython.uchar, byte=cython.uchar)
 cdef bint starts_with(const unsigned char* data, Py_ssize_t at, bytes prefix) noexcept

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bm25cli.kernels import system
-from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, Cuts
 
 SHORT_TEXT_LINES = 40
@@ -12,7 +11,7 @@ MAX_LINES = 60
 IDEAL_LINES = 34
 FEW_LINES = 8
 # Long lines, such as unwrapped paragraphs, count as several.
-BYTES_PER_LINE = 128
+BYTES_PER_LINE_BITS = 7
 
 # The worth of a cut before a line. Each line of distance from the ideal length takes one off.
 TEXT_END = 115
@@ -23,7 +22,8 @@ INDENTED_PARAGRAPH = 40
 
 # Cutting trails reading by LOOKAHEAD lines, so that a definition can still claim the comment above it.
 LOOKAHEAD = 2 * MAX_LINES + 2
-RING_MASK = 127
+RING_MASK = 127  # the last 128 lines are kept
+ANY_INDENT = 1 << 30
 
 _EACH_BYTE = 0x0101010101010101
 
@@ -36,12 +36,13 @@ class Outline:
         self.text = text if text.endswith(b"\n") else text + b"\n"
         self.data = self.text
         self.cuts = cuts
-        self.starts = zeros("q", RING_MASK + 1)
-        self.weights = zeros("q", RING_MASK + 1)  # the bytes before a line, less carriage returns and byte order mark
-        self.worths = zeros("q", RING_MASK + 1)
+        self.starts = [0] * 128
+        self.weights = [0] * 128  # the bytes before a line, less carriage returns and byte order mark
+        self.worths = [0] * 128
         self.line = 0
         self.opened = 0  # the first line of the last passage
         self.after_blank = True
+        self.deepest = ANY_INDENT  # lines that are indented further are not read
 
     def read_line(self, first: int, end: int, indent: int) -> None:
         """Called for each line that is not blank, with its text in data[first:end]."""
@@ -67,13 +68,11 @@ class Outline:
             first = start
             indent = 0
             while data[first] in b" \t":
-                indent += 4 if data[first] == ord("\t") else 1
+                indent += 8 if data[first] == ord("\t") else 1
                 first += 1
-            worth = 0
-            if self.after_blank and first < end:
-                worth = PARAGRAPH if indent == 0 else INDENTED_PARAGRAPH - min(indent, 24) // 2
-            self._note_line(start, weight, worth)
-            if first < end:
+            worth = INDENTED_PARAGRAPH - (min(indent, 32) >> 1) + (indent == 0) * (PARAGRAPH - INDENTED_PARAGRAPH)
+            self._note_line(start, weight, worth * (self.after_blank & (first < end)))
+            if indent <= self.deepest and first < end:
                 self.read_line(first, end, indent)
             self.after_blank = first == end
             weight += end - start + (line_end < self.size)
@@ -95,19 +94,16 @@ class Outline:
 
     def _close_passage(self) -> None:
         before = self.weights[self.opened & RING_MASK]
-        best = self.opened + 1
-        best_score = -MAX_BYTES
+        best = 1  # the score, then six bits for the number of lines: finding it takes no branch
         for line in range(self.opened + 1, min(self.opened + MAX_LINES, self.line) + 1):
             weight = self.weights[line & RING_MASK] - before
             if weight > MAX_BYTES:
                 break
-            length = max(line - self.opened, weight // BYTES_PER_LINE)
-            score = self.worths[line & RING_MASK] - abs(length - IDEAL_LINES)
-            if length < FEW_LINES:
-                score -= (FEW_LINES - length) * 10
-            if score >= best_score:
-                best = line
-                best_score = score
+            length = max(line - self.opened, weight >> BYTES_PER_LINE_BITS)
+            score = self.worths[line & RING_MASK] - max(length - IDEAL_LINES, IDEAL_LINES - length)
+            score -= max(FEW_LINES - length, 0) * 10
+            best = max(best, (score + MAX_BYTES) * 64 + line - self.opened)
+        best = self.opened + (best & 63)
         start = self.starts[self.opened & RING_MASK]
         end = self.starts[best & RING_MASK]
         if end - start > MAX_PASSAGE_BYTES:
@@ -160,9 +156,11 @@ def trim(data: bytes, start: int, end: int) -> int:
 
 def starts_with(data: bytes, at: int, prefix: bytes) -> bool:
     """Whether the line goes on with the lower-case `prefix`, in either case. Nothing starts with an empty prefix."""
-    for expected in prefix:
-        byte = data[at]
+    wanted = prefix
+    size = len(prefix)
+    for step in range(size):
+        byte = data[at + step]
+        expected = wanted[step]
         if byte != expected and not (ord("A") <= byte <= ord("Z") and byte + 32 == expected):
             return False
-        at += 1
-    return len(prefix) > 0
+    return size > 0

@@ -4,11 +4,15 @@ from bm25cli.kernels cimport outline
 ctypedef const unsigned char* Text
 
 cdef int NO_ROLE, MODIFIER, FUNCTION, TYPE, CONSTANT, ALIAS, STATEMENT, MAX_SIGNATURE_LINES, _SLOT_MASK
+cdef long long _HASH_MASK, _LONGEST_KEYWORD
+cdef bytes _WORD_TABLE
+cdef Text _IS_WORD
 
 @cython.final
 cdef class Syntax:
     cdef bytes comment, comment_opener, comment_closer, long_quote, other_long_quote, decorators, name_marks
     cdef bint has_signatures, has_types_first, has_preprocessor, has_assignments, has_groups, is_flat
+    cdef bint has_function_values
     cdef unsigned char case_bit
     cdef long long[::1] keywords
 
@@ -25,8 +29,8 @@ cdef Py_ssize_t word_start(Text data, Py_ssize_t low, Py_ssize_t at) noexcept
 cdef bint is_upper_case(Text data, Py_ssize_t start, Py_ssize_t end) noexcept
 @cython.locals(opener=cython.uchar, closer=cython.uchar, byte=cython.uchar, lines=int, depth=Py_ssize_t, braces=Py_ssize_t)
 cdef Py_ssize_t skip_brackets(Text data, Py_ssize_t at, Py_ssize_t size) noexcept
-@cython.locals(_=int, last=cython.uchar)
-cdef bint opens_body(Text data, Py_ssize_t at, Py_ssize_t size, bint has_arrows) noexcept
+@cython.locals(_=int)
+cdef Py_ssize_t find_body(Text data, Py_ssize_t at, Py_ssize_t size, bint types_first) noexcept
 @cython.locals(word=bytes)
 cdef bint _is_qualifier(Text data, Py_ssize_t at) noexcept
 @cython.locals(end=Py_ssize_t)

@@ -16,6 +16,10 @@ STATEMENT = 6
 
 MAX_SIGNATURE_LINES = 24
 _SLOT_MASK = 255
+_HASH_MASK = 0xFFFFFFFFFF
+_LONGEST_KEYWORD = 20
+_WORD_TABLE = bytes([(bytes([code]).isalnum()) | (code in b"_$") for code in range(128)]) + b"\1" * 128
+_IS_WORD = _WORD_TABLE
 
 
 class Syntax:
@@ -48,6 +52,7 @@ class Syntax:
         self.has_preprocessor = "preprocessor" in named
         self.has_assignments = "assignments" in named
         self.has_groups = "groups" in named
+        self.has_function_values = "function" in functions.split()
         self.is_flat = "flat" in named
         self.case_bit = 32 if "any-case" in named else 0
         self.keywords = zeros("q", _SLOT_MASK + 1)  # a word's hash, then three bits for its role
@@ -61,8 +66,8 @@ class Syntax:
 
     def _hash(self, data: bytes, start: int, end: int) -> int:
         code = 0
-        for at in range(start, min(end, start + 20)):
-            code = (code * 1000003 + (data[at] | self.case_bit)) & 0xFFFFFFFFFF
+        for at in range(start, min(end, start + _LONGEST_KEYWORD)):
+            code = (code * 1000003 + (data[at] | self.case_bit)) & _HASH_MASK
         return code
 
     def _slot(self, code: int) -> int:
@@ -73,7 +78,7 @@ class Syntax:
 
 
 def is_word(byte: int) -> bool:
-    return ord("a") <= (byte | 32) <= ord("z") or byte in b"0123456789_$" or byte >= 128
+    return _IS_WORD[byte] != 0
 
 
 def word_end(data: bytes, at: int) -> int:
@@ -119,38 +124,41 @@ def skip_brackets(data: bytes, at: int, size: int) -> int:
     return -1
 
 
-def opens_body(data: bytes, at: int, size: int, has_arrows: bool) -> bool:
-    """Whether what follows a list of parameters is a body, perhaps after a return type or qualifiers."""
+def find_body(data: bytes, at: int, size: int, types_first: bool) -> int:
+    """Where the body starts that follows a list of parameters, perhaps after a return type or qualifiers, or -1."""
+    if at < 0:
+        return -1
     at = outline.skip_blanks(data, at)
+    if data[at] == ord(":") and types_first:
+        return at
     if not (is_word(data[at]) or data[at] in b"{:&=/\n" or outline.starts_with(data, at, b"->")):
-        return False
+        return -1
     for _ in range(4):
         while data[at] != ord("\n") and not outline.starts_with(data, at, b"//"):
             if data[at] == ord("{"):
-                return True
+                return at
             if data[at] == ord(";") or (data[at] == ord("=") and data[at + 1] != ord(">")):
-                return False
-            if data[at] == ord("=") and has_arrows:
-                return True
+                return -1
+            if data[at] == ord("=") and types_first:
+                return at
             at += 1
         while data[at] != ord("\n"):
             at += 1
         if at + 1 >= size:
-            return False
-        last = data[outline.trim(data, 0, at) - 1]
+            return -1
         at = outline.skip_blanks(data, at + 1)
-        if data[at] == ord(":") or last == ord(":"):  # a constructor's initialisers
-            return has_arrows
+        if data[at] == ord(":"):  # a constructor's initialisers
+            return at if types_first else -1
         if not (data[at] in b"{=" or _is_qualifier(data, at)):
-            return False
-    return False
+            return -1
+    return -1
 
 
 def _is_qualifier(data: bytes, at: int) -> bool:
-    for word in (b"throws ", b"where ", b"const", b"noexcept", b"override", b"requires", b"->", b"__"):
+    for word in (b"throws ", b"where ", b"noexcept", b"override", b"requires", b"->", b"__"):
         if outline.starts_with(data, at, word):
-            return word != b"const" or data[outline.skip_blanks(data, at + 5)] in b"{\n"
-    return False
+            return True
+    return outline.starts_with(data, at, b"const") and data[outline.skip_blanks(data, at + 5)] in b"{\n"
 
 
 def is_function_value(data: bytes, at: int, size: int) -> bool:
