@@ -1,0 +1,40 @@
+"""`bm25 index`."""
+
+from time import monotonic
+
+from bm25cli.cli import flags
+from bm25cli.cli.commands.common import counted, opened, size
+from bm25cli.cli.grammar import Call, Command, Option
+from bm25cli.cli.streams import report, show
+
+
+def run(call: Call) -> int:
+    started = monotonic()
+    with opened(call, call.arguments) as index:
+        update = index.update(rebuild="rebuild" in call.values)
+    report(update.notes, update.problems)
+    changes = []
+    if update.indexed:
+        changes.append(f"indexed {counted(update.indexed, 'file')} ({size(update.bytes)})")
+    if update.removed:
+        changes.append(f"removed {counted(update.removed, 'file')}")
+    if "quiet" not in call.values:
+        done = " and ".join(changes)
+        show(f"{done[0].upper()}{done[1:]} in {monotonic() - started:.1f} s." if done else "The index is up to date.")
+    return 2 if update.problems else 0
+
+
+COMMAND = Command(
+    "index",
+    "[PATH...]",
+    "Build or update an index now.",
+    "A search does this by itself. Use it to do the work ahead of time, or before searches with --no-refresh.",
+    {
+        "Indexing": [
+            Option("--rebuild", "Index every file again, changed or not."),
+            Option("-q --quiet", "Print no summary."),
+        ],
+        "Which files": flags.INDEX,
+    },
+    run,
+)

@@ -1,0 +1,82 @@
+"""Standard output as buffered bytes, and messages on standard error."""
+
+from __future__ import annotations
+
+import os
+import sys
+from time import monotonic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import BinaryIO, TypeVar
+
+    Item = TypeVar("Item")
+
+BATCH_BYTES = 1 << 16
+BATCH_SECONDS = 0.03
+
+_output: BinaryIO | None = None
+
+
+def output() -> BinaryIO:
+    global _output
+    if _output is None:
+        _output = open(1, "wb", BATCH_BYTES, closefd=False)  # noqa: SIM115
+    return _output
+
+
+def show(text: str = "") -> None:
+    """Writes a line. The bytes of an odd file name come out as they were."""
+    output().write(text.encode(errors="surrogateescape") + b"\n")
+
+
+def streamed(items: Iterable[Item]) -> Iterator[Item]:
+    """Flushes what was written for the items so far now and then, so that a slow search shows its first hits."""
+    due = monotonic() + BATCH_SECONDS
+    for item in items:
+        yield item
+        if monotonic() > due:
+            output().flush()
+            due = monotonic() + BATCH_SECONDS
+
+
+def finish_output() -> None:
+    try:
+        if _output is not None:
+            _output.flush()
+        if sys.stdout is not None:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the interpreter would try again at exit, and report it
+        raise
+
+
+def tell(message: str, code: str = "") -> None:
+    """Writes to standard error, after the output so far. `code` is a colour's escape code."""
+    from bm25cli.cli.escaping import visible
+
+    if _output is not None:
+        _output.flush()
+    lines = (visible(line) for line in message.split("\n"))
+    text = "".join(f"{code}{line}\x1b[0m\n" if code else line + "\n" for line in lines)
+    try:
+        with open(2, "wb", closefd=False) as stream:
+            stream.write(text.encode())
+    except OSError:  # there is nowhere left to say so
+        pass
+
+
+def complain(message: str) -> None:
+    tell("bm25: " + message)
+
+
+def report(notes: Iterable[str], problems: Iterable[str]) -> None:
+    for message in (*notes, *problems):
+        complain(message.replace("\n", "\\n"))
+
+
+def use_color(when: str, descriptor: int) -> bool:
+    if when != "auto":
+        return when == "always"
+    return os.isatty(descriptor) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
