@@ -1,0 +1,53 @@
+cimport cython
+from bm25cli.kernels cimport severity, stamps, system
+from bm25cli.kernels.cuts cimport Cuts
+from bm25cli.kernels.severity cimport Text, Vocabulary
+from bm25cli.kernels.stamps cimport Place, Reading
+
+ctypedef unsigned long long u64
+ctypedef const unsigned char[::1] View
+
+cdef Place MAX_RECORD_LINES, SEARCHED_BYTES
+cdef u64 ONES
+cdef int TRACE, PLAIN, STAMPED
+cdef int TIME_KEY, LEVEL_KEY, WRAPPER_KEY, SPARE_LEVEL_KEY, INFO_TIME_KEY
+cdef bytes TRACE_STARTS, EXCEPTION_ENDS
+
+@cython.final
+cdef class RecordCutter:
+    cdef bint every_line
+    cdef bytes at_start, anywhere, keyed
+    cdef Vocabulary levels, keys
+
+    @cython.locals(data=Text, view=View, size=Place, byte_limit=Place, stamp_field=int, reading=Reading, start=Place,
+                   end=Place, stop=Place, line=Place, record_start=Place, record_line=Place, stamp=cython.longlong,
+                   marks=int, role=int)
+    cpdef void cut(self, bytes text, Cuts cuts)
+    cpdef bint starts_record(self, bytes line)
+    @cython.locals(reading=Reading)
+    cpdef Reading read(self, bytes line)
+    cdef inline bint opens(self, int role) noexcept
+    @cython.locals(at=Place, first=Place, stop=Place)
+    cdef int classify(self, Reading reading, Text data, Place start, Place end) noexcept
+    @cython.locals(codes=Text, size=Place, step=Place, stop=Place)
+    cdef Place match_any(self, bytes patterns, Reading reading, Text data, Place at, Place end) noexcept
+    @cython.locals(at=Place, stop=Place)
+    cdef Place search(self, Reading reading, Text data, Place start, Place end) noexcept
+    @cython.locals(depth=Place, foreign_from=Place, level=int, spare=int, key=int, inherited=int, timed=bint, byte=int,
+                   first=Place, stop=Place)
+    cdef bint read_json(self, Reading reading, Text data, Place at, Place end) noexcept
+    @cython.locals(inner=Reading, stop=Place)
+    cdef int wrapped_level(self, Text data, Place start, Place end) noexcept
+    @cython.locals(level=int, timed=bint, first=Place, key=int, value=Place, stop=Place)
+    cdef bint read_logfmt(self, Reading reading, Text data, Place at, Place end) noexcept
+
+cdef u64 matching_bytes(u64 word, u64 byte) noexcept
+@cython.locals(found=u64)
+cdef Place line_end(View view, Place at, Place size) noexcept
+cdef Place after_noise(Text data, Place at, Place end) noexcept
+@cython.locals(at=Place, dotted=bint, last=Place)
+cdef bint is_trace(Text data, Place start, Place end) noexcept
+@cython.locals(letters=Text, first=Place, stop=Place, shift=Place)
+cdef bint has_one_of(bytes choices, Text data, Place start, Place end, bint at_end) noexcept
+@cython.locals(data=Text, view=View, size=Place, at=Place, digits=Place, colon=Place)
+cpdef bint may_hold_stamps(bytes head)

@@ -1,0 +1,325 @@
+"""Cuts a log into records, each with its time and level."""
+
+from __future__ import annotations
+
+from bm25cli.kernels import severity, stamps, system
+from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, STAMP
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bm25cli.kernels.cuts import Cuts
+    from bm25cli.kernels.severity import Vocabulary
+    from bm25cli.kernels.stamps import Reading
+
+MAX_RECORD_LINES = 1000
+SEARCHED_BYTES = 200  # of a line, for a stamp that may stand anywhere
+ONES = 0x0101010101010101
+
+# What a line is.
+TRACE = 0  # blank, indented or part of a stack trace
+PLAIN = 1
+STAMPED = 2
+
+# What a key of JSON or logfmt holds.
+TIME_KEY = 1
+LEVEL_KEY = 2
+WRAPPER_KEY = 3  # an object with more keys, or a line of another log
+SPARE_LEVEL_KEY = 4  # the level unless another key gives it
+INFO_TIME_KEY = 5  # the time, in a format that leaves the level out when it is info
+
+
+def key_vocabulary(time: bytes, level: bytes, wrapper: bytes, spare_level: bytes, info_time: bytes) -> Vocabulary:
+    """Each argument lists keys, with blanks between them."""
+    lists = enumerate((time, level, wrapper, spare_level, info_time), TIME_KEY)
+    return severity.Vocabulary({key: meaning for meaning, keys in lists for key in keys.split()})
+
+
+class RecordCutter:
+    """Patterns come as lines, each with its line end: for the start of a line, for anywhere, and for a time key."""
+
+    def __init__(
+        self, every_line: bool, at_start: bytes, anywhere: bytes, keyed: bytes, levels: Vocabulary, keys: Vocabulary
+    ) -> None:
+        self.every_line = every_line
+        self.at_start = at_start
+        self.anywhere = anywhere
+        self.keyed = keyed
+        self.levels = levels
+        self.keys = keys
+
+    def cut(self, text: bytes, cuts: Cuts) -> None:
+        data = text
+        view = text
+        size = len(text)
+        byte_limit = MAX_PASSAGE_BYTES
+        stamp_field = STAMP
+        reading = stamps.Reading(self.levels)
+        cuts.clear()
+        start = line = record_start = record_line = stamp = marks = 0
+        while start < size:
+            end = line_end(view, start, size)
+            stop = min(end + 1, size)
+            role = self.classify(reading, data, start, end)
+            if self.opens(role) or start == 0:
+                stamp = reading.stamp
+                marks = reading.level | reading.kind << 3
+                record_start = start
+                if role == STAMPED and reading.stop - start < byte_limit // 2:
+                    cuts.add_span(reading.start, reading.stop, stamp_field)
+            elif line - record_line >= MAX_RECORD_LINES or stop - record_start > byte_limit:
+                record_start = start
+            if record_start == start:
+                record_line = line
+                cuts.add_passage(start, line, stamp, marks)
+                if stop - start > byte_limit:
+                    cuts.split_long_line(text, start, stop, line, stamp, marks)
+            line += end < size
+            start = stop
+        cuts.line_ends = line
+
+    def starts_record(self, line: bytes) -> bool:
+        return self.opens(self.classify(stamps.Reading(self.levels), line, 0, line_end(line, 0, len(line))))
+
+    def read(self, line: bytes) -> Reading | None:
+        """What the header of a line says; `stop` is 0 if it has no stamp. None for a line of a stack trace."""
+        reading = stamps.Reading(self.levels)
+        return None if self.classify(reading, line, 0, line_end(line, 0, len(line))) == TRACE else reading
+
+    def opens(self, role: int) -> bool:
+        return role == STAMPED or (self.every_line and role != TRACE)
+
+    def classify(self, reading: Reading, data: bytes, start: int, end: int) -> int:
+        reading.stamp = reading.kind = reading.level = 0
+        at = after_noise(data, start, end)
+        if at == end:
+            return TRACE
+        first = at
+        if data[at] == ord(" ") and at + 1 < end and ord("A") <= data[at + 1] <= ord("Z"):
+            at += 1  # a level padded on the left, if a stamp follows
+        elif data[at] <= ord(" "):
+            return TRACE
+        stop = -1
+        if at == first:
+            if data[at] == ord("{") and at + 2 < end and data[at + 1] in b'" ':
+                return STAMPED if self.read_json(reading, data, at, end) else PLAIN
+            stop = self.match_any(self.at_start, reading, data, at, end)
+            if stop < 0 and data[at] in b'["' and at + 1 < end:
+                stop = self.match_any(self.at_start, reading, data, at + 1, end)
+            if stop < 0 and is_trace(data, at, end):
+                return TRACE
+            if stop < 0 and self.read_logfmt(reading, data, at, end):
+                return STAMPED
+        if stop < 0:
+            stop = self.search(reading, data, at, end)
+        if stop < 0:
+            if at > first:
+                return TRACE
+            if reading.level == 0:
+                reading.level = severity.header_level(self.levels, data, at, end)
+            return PLAIN
+        if reading.level == 0 and reading.start > at + 1:
+            reading.level = severity.header_level(self.levels, data, at, reading.start)
+        if reading.level == 0:
+            reading.level = severity.header_level(self.levels, data, stop, end)
+        return STAMPED
+
+    def match_any(self, patterns: bytes, reading: Reading, data: bytes, at: int, end: int) -> int:
+        codes = patterns
+        size = len(patterns)
+        step = 0
+        while step < size:
+            stop = reading.match(codes, step, data, at, end)
+            if stop >= 0:
+                return stop
+            while codes[step] != ord("\n"):
+                step += 1
+            step += 1
+        return -1
+
+    def search(self, reading: Reading, data: bytes, start: int, end: int) -> int:
+        """Looks for a stamp at the start of each word."""
+        if len(self.anywhere) == 0:
+            return -1
+        at = start
+        while at < min(end, start + SEARCHED_BYTES):
+            stop = self.match_any(self.anywhere, reading, data, at, end)
+            if stop >= 0:
+                return stop
+            while at < end and data[at] not in b" \t[(<|\"'=,;:\x1b":
+                at += 1
+            at = severity.after_escape(data, at, end) if at < end and data[at] == 27 else at + 1
+        return -1
+
+    def read_json(self, reading: Reading, data: bytes, at: int, end: int) -> bool:
+        """Reads the time and level of an object, without descending into what the application put there."""
+        depth = level = spare = key = inherited = 0
+        foreign_from = 0  # the depth at which a value that is of no interest began
+        timed = False
+        while at < end and not (timed and level != 0):
+            byte = data[at]
+            at += 1
+            if byte == ord("{") or byte == ord("["):
+                depth += 1
+                if foreign_from == 0 and depth > 1 and (key == 0 or byte == ord("[")):
+                    foreign_from = depth
+                inherited = key if key != WRAPPER_KEY else 0  # "t": {"$date": ...}
+                key = 0
+                continue
+            if byte == ord("}") or byte == ord("]"):
+                if depth == foreign_from:
+                    foreign_from = 0
+                depth -= 1
+                inherited = key = 0
+                continue
+            first = at
+            if byte == ord('"'):
+                stop = severity.string_end(data, at, end)
+                at = stop + 1
+                if at < end and data[at] == ord(":"):
+                    key = 0 if foreign_from != 0 else inherited or self.keys.find(data, first, stop)
+                    if key == SPARE_LEVEL_KEY and data[first] == ord("p"):  # the journal's PRIORITY is in capitals
+                        key = 0
+                    continue
+            elif ord("0") <= byte <= ord("9"):
+                first -= 1
+                while at < end and data[at] not in b",}]":
+                    at += 1
+                stop = at
+            else:
+                continue
+            if key == LEVEL_KEY and level == 0:
+                level = severity.named_level(self.levels, data, first, stop)
+            elif key == SPARE_LEVEL_KEY:
+                spare = severity.named_level(self.levels, data, first, stop) or spare
+            elif key == WRAPPER_KEY and spare == 0:
+                spare = self.wrapped_level(data, first, stop)
+            elif (key == TIME_KEY or key == INFO_TIME_KEY) and not timed:
+                timed = self.match_any(self.keyed, reading, data, first, stop) >= 0
+                if key == INFO_TIME_KEY:
+                    spare = 3
+            key = 0
+        reading.level = level or spare
+        return timed
+
+    def wrapped_level(self, data: bytes, start: int, end: int) -> int:
+        """The level of a line that Docker or a shipper put in a string."""
+        inner = stamps.Reading(self.levels)
+        stop = self.match_any(self.at_start, inner, data, start, end)
+        return inner.level or severity.header_level(self.levels, data, max(stop, start), end)
+
+    def read_logfmt(self, reading: Reading, data: bytes, at: int, end: int) -> bool:
+        level = 0
+        timed = False
+        while at < end and not (timed and level != 0):
+            first = at
+            while at < end and data[at] > ord(" ") and data[at] != ord("="):
+                at += 1
+            if at + 1 >= end or data[at] != ord("="):
+                break
+            key = self.keys.find(data, first, at)
+            value = at + 2 if data[at + 1] == ord('"') else at + 1
+            at = severity.value_end(data, at + 1, end)
+            if key == LEVEL_KEY:
+                level = severity.named_level(self.levels, data, value, end)
+            elif key == TIME_KEY and not timed:
+                stop = self.match_any(self.keyed, reading, data, value, end)
+                timed = stop >= 0
+                at = max(at, stop)
+            while at < end and data[at] > ord(" "):
+                at += 1
+            while at < end and data[at] <= ord(" "):
+                at += 1
+        reading.level = level
+        return timed
+
+
+def matching_bytes(word: int, byte: int) -> int:
+    """0 if none of the word's eight bytes is `byte`; else the lowest bit set is the top bit of the first that is."""
+    word ^= ONES * byte
+    return system.wrap(word - ONES) & ~word & ONES << 7
+
+
+def line_end(view: bytes, at: int, size: int) -> int:
+    """The place of the next line end, or `size`. It tests eight bytes at a time."""
+    while at + 8 <= size:
+        found = matching_bytes(system.load64(view, at), ord("\n"))  # type: ignore[arg-type]
+        if found != 0:
+            return at + system.bit_length(found ^ (found - 1)) // 8 - 1
+        at += 8
+    while at < size and view[at] != ord("\n"):
+        at += 1
+    return at
+
+
+def after_noise(data: bytes, at: int, end: int) -> int:
+    """Passes NULs, byte order marks and colours."""
+    while at < end:
+        if data[at] == 0:
+            at += 1
+        elif data[at] == 27:
+            at = severity.after_escape(data, at, end)
+        elif data[at] == 0xEF and at + 3 <= end and data[at + 1] == 0xBB and data[at + 2] == 0xBF:
+            at += 3
+        else:
+            break
+    return at
+
+
+TRACE_STARTS = (
+    b"Traceback (\nCaused by\nDuring handling of\nThe above exception\nStack trace:\nat \n...\n--- End of\n"
+    b"goroutine \ncreated by \n[signal \nexit status \nstack backtrace:\n}\n]\n)\n"
+)
+EXCEPTION_ENDS = b"Error\nException\nThrowable\nInterrupt\nExit\n"
+
+
+def is_trace(data: bytes, start: int, end: int) -> bool:
+    """Whether a line that is not indented belongs to a stack trace all the same."""
+    if has_one_of(TRACE_STARTS, data, start, end, False):
+        return True
+    at = start
+    dotted = False
+    while at < end and (severity.is_word_byte(data[at]) or data[at] in b".$/-"):
+        dotted = dotted or data[at] == ord(".")
+        at += 1
+    if at == end or data[at] in b":\r":
+        return has_one_of(EXCEPTION_ENDS, data, start + 1, at, True)
+    # A frame of Go: main.(*Server).handle(0xc000010000)
+    last = end - 2 if data[end - 1] == ord("\r") else end - 1
+    return data[at] == ord("(") and data[last] == ord(")") and (dotted or data[at + 1] == ord("{"))
+
+
+def has_one_of(choices: bytes, data: bytes, start: int, end: int, at_end: bool) -> bool:
+    """Whether data[start:end] starts, or ends, with one of the lines of `choices`."""
+    letters = choices
+    first = 0
+    for stop in range(len(choices)):
+        if letters[stop] == ord("\n"):
+            if stop - first <= end - start:
+                shift = end - stop if at_end else start - first
+                while first < stop and data[first + shift] == letters[first]:
+                    first += 1
+                if first == stop:
+                    return True
+            first = stop + 1
+    return False
+
+
+def may_hold_stamps(head: bytes) -> bool:
+    """A quick test that most text fails: a time of day anywhere, or six digits in a row in the first line."""
+    data = head
+    size = len(head)
+    at = digits = 0
+    while at < size and data[at] != ord("\n"):
+        digits = digits + 1 if ord("0") <= data[at] <= ord("9") else digits if data[at] >= 128 else 0
+        if digits == 6:
+            return True
+        at += 1
+    view = head
+    for at in range(0, size, 8):
+        if at + 8 <= size and matching_bytes(system.load64(view, at), ord(":")) == 0:  # type: ignore[arg-type]
+            continue
+        for colon in range(max(at, 1), min(at + 8, size - 2)):
+            if data[colon] == ord(":") and severity.is_digit(data[colon - 1]):
+                if severity.is_digit(data[colon + 1]) and severity.is_digit(data[colon + 2]):
+                    return True
+    return False
