@@ -1,1 +1,37 @@
+"""Ranked, explained search of code, text and logs. docs/python.md is the guide."""
+
+from bm25cli.errors import Bm25Error
+from bm25cli.hits import Adjustment, FieldCount, Hit, Line, Results, TermScore
+from bm25cli.options import IndexOptions, SearchOptions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bm25cli.api import Index, all_indexes, analyze, forget_missing, kernels_compiled
+else:
+
+    def __getattr__(name):
+        # Loaded on first use, so that an indexing process or `--help` does not import the search engine.
+        if name not in __all__:
+            raise AttributeError(f"module 'bm25cli' has no attribute {name!r}")
+        from bm25cli import api
+
+        return getattr(api, name)
+
+
 __version__ = "0.1.0"
+__all__ = [
+    "Adjustment",
+    "Bm25Error",
+    "FieldCount",
+    "Hit",
+    "Index",
+    "IndexOptions",
+    "Line",
+    "Results",
+    "SearchOptions",
+    "TermScore",
+    "all_indexes",
+    "analyze",
+    "forget_missing",
+    "kernels_compiled",
+]

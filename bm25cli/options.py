@@ -46,6 +46,7 @@ class SearchOptions(_Keywords):
     max_count: int | None = None  # hits per file
     by_file: bool = False  # each file once, by its best passage; required and excluded words are judged on the file
     refresh: bool = True
+    read_text: bool = True  # False leaves each hit's text unread until it is asked for, when it may have changed
 
     require_all: bool = False
     must: Sequence[str] = ()

@@ -8,10 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeAlias
 
-    Buffer: TypeAlias = memoryview[Any]
+    Buffer: TypeAlias = memoryview[int]
 
 _ITEM_BYTES = {"B": 1, "i": 4, "I": 4, "q": 8, "Q": 8, "d": 8}
-_MAPPED_FROM = 1 << 18
+_MAPPED_FROM = 1 << 15
 
 
 def zeros(kind: Any, count: int) -> Buffer:

@@ -1,0 +1,93 @@
+"""Chinese: words for the index, and Traditional characters as Simplified ones."""
+
+from __future__ import annotations
+
+import os
+from zlib import crc32
+
+from bm25cli.errors import Bm25Error
+from bm25cli.folders import cache_folder
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+_FIRST = 0x3400
+_END = 0xA000
+_simplified = ""
+
+
+def simplified(character: str) -> str:
+    global _simplified
+    if not _FIRST <= ord(character) < _END:
+        return character
+    _simplified = _simplified or _load_table()
+    return _simplified[ord(character) - _FIRST]
+
+
+def _load_table() -> str:
+    """OpenCC's table, kept in the cache because loading OpenCC takes as long as a search."""
+    path = os.path.join(cache_folder(), "simplified-chinese")
+    try:
+        with open(path, "rb") as file:
+            checksum, data = file.read(4), file.read()
+        if data and checksum == crc32(data).to_bytes(4, "little"):
+            return data.decode()
+    except OSError:
+        pass
+    import opencc
+
+    table: str = opencc.OpenCC("t2s").convert("\n".join(map(chr, range(_FIRST, _END))))[::2]
+    data = table.encode()
+    try:
+        with open(path, "wb") as file:
+            file.write(crc32(data).to_bytes(4, "little") + data)
+    except OSError:
+        pass
+    return table
+
+
+class WordCutter:
+    """jieba's search-mode words. Its Rust port gives the same ones twenty times as fast, so that is what runs."""
+
+    def __init__(self, dictionary: str | None) -> None:
+        self._dictionary = dictionary
+        self._cut: Callable[[str], Iterable[str]] | None = None
+
+    def __call__(self, text: str) -> bytes:
+        if self._cut is None:
+            self._cut = _with_user_words(self._dictionary) if self._dictionary else _built_in()
+        return " ".join(self._cut(text)).encode() + b" "
+
+
+def _built_in() -> Callable[[str], Iterable[str]]:
+    import rjieba
+
+    return rjieba.cut_for_search
+
+
+def _with_user_words(path: str) -> Callable[[str], Iterable[str]]:
+    """jieba itself reads the user's dictionary, whose format is its own."""
+    import io
+    import logging
+    import tempfile
+    import warnings
+
+    from bm25cli.sources.encoding import detect_encoding
+    from bm25cli.sources.reader import FileSource
+
+    with warnings.catch_warnings(action="ignore"):
+        import jieba
+
+    try:
+        with FileSource(path) as source:
+            text = source.read(0, source.size).decode(detect_encoding(source) or "utf-8", errors="replace")
+    except OSError as error:
+        raise Bm25Error(f"cannot read the dictionary {path}: {error.strerror}") from None
+    jieba.setLogLevel(logging.ERROR)
+    tokenizer = jieba.Tokenizer()
+    # By default jieba trusts a cache file in the shared temporary folder.
+    with tempfile.TemporaryDirectory() as tokenizer.tmp_dir:
+        tokenizer.load_userdict(io.StringIO("".join(map(simplified, text)), newline=None))
+    cut: Callable[[str], Iterable[str]] = tokenizer.cut_for_search
+    return cut

@@ -1,0 +1,259 @@
+"""The Python interface, which the command line uses too."""
+
+from __future__ import annotations
+
+import os
+
+from bm25cli.analysis.analyzer import Analyzer
+from bm25cli.errors import Bm25Error, DamagedIndexError
+from bm25cli.hits import Results
+from bm25cli.indexing.keeper import Update
+from bm25cli.options import IndexOptions, SearchOptions
+from bm25cli.search.dispatch import find_hits
+from bm25cli.search.paths import Places
+from bm25cli.search.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any, Self, TypeVar
+
+    from bm25cli.analysis.analyzer import Token
+    from bm25cli.hits import Hit
+    from bm25cli.indexing.build import Progress
+    from bm25cli.inventory import Status
+    from bm25cli.search.explanation import Explanation
+
+    Answer = TypeVar("Answer")
+
+_DEFAULTS = SearchOptions()
+_ATTEMPTS = 3
+
+
+class Index:
+    """The files under some PATHs: folders, files, or "-" for standard input. With none, the current folder.
+
+    Every call first brings the index up to date, and builds it if need be. Use an Index from one thread at a time.
+    """
+
+    def __init__(
+        self, *paths: str | os.PathLike[str], options: IndexOptions | None = None, progress: Progress | None = None
+    ) -> None:
+        """While text is being indexed, `progress` is called with the bytes done and the bytes in all."""
+        self.options = options = _checked(options or IndexOptions())
+        self.analyzer = Analyzer(options)
+        self._places = Places([os.fspath(path) for path in paths], options, self.analyzer, progress)
+        self._snapshot: Snapshot | None = None
+
+    def search(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Results:
+        """`changes` are fields of `SearchOptions`. An empty query finds every passage that passes the filters."""
+        options = (options or _DEFAULTS).but(**changes) if changes else options or _DEFAULTS
+        results = Results()
+
+        def start(snapshot: Snapshot) -> Iterator[Hit]:
+            results.problems = list(snapshot.problems)
+            return find_hits(snapshot, self.analyzer, options, query, results)
+
+        def hits(found: Iterator[Hit]) -> Iterator[Hit]:
+            given = 0
+            for _ in range(_ATTEMPTS):
+                try:
+                    for rank, hit in enumerate(found, 1):
+                        if options.top is not None and rank > options.top:
+                            results.is_cut = True
+                            return
+                        if rank > given:
+                            hit.rank = given = rank
+                            yield hit
+                    return
+                except DamagedIndexError as error:
+                    self._condemn(error, results.notes)
+                    found = self.with_snapshot(start, True, results.notes)
+            raise Bm25Error("the index is damaged as soon as it is written; check the disk of the cache folder")
+
+        results.hits = hits(self.with_snapshot(start, options.refresh, results.notes))
+        return results
+
+    def with_snapshot(self, use: Callable[[Snapshot], Answer], refresh: bool, notes: list[str]) -> Answer:
+        """Calls `use` with the files as they are now, and again after a rebuild if it meets damage."""
+        for _ in range(_ATTEMPTS - 1):
+            try:
+                return use(self._open(refresh, Update(notes)))
+            except DamagedIndexError as error:
+                self._condemn(error, notes)
+                refresh = True
+        return use(self._open(refresh, Update(notes)))
+
+    def _open(self, refresh: bool, update: Update) -> Snapshot:
+        snapshot = self._snapshot
+        if snapshot is not None and not refresh:
+            return snapshot
+        if snapshot is not None:
+            snapshot.close()
+        opened = [(place, catalog) for place in self._places if (catalog := self._places.open(place, update, refresh))]
+        if snapshot is None or [view.catalog for view in snapshot.views] != [catalog for _, catalog in opened]:
+            self._snapshot = None
+            snapshot = self._snapshot = Snapshot(opened)
+        return snapshot
+
+    def _condemn(self, error: DamagedIndexError, notes: list[str]) -> None:
+        from bm25cli.inventory import faults_of
+
+        self._snapshot = None
+        keepers = {place.keeper for place in self._places if place.keeper}
+        failing = [keeper for keeper in keepers if keeper.catalog and faults_of(keeper.catalog)]
+        for keeper in failing or keepers:
+            keeper.condemn(error, Update(notes))
+
+    def update(self, rebuild: bool = False) -> Update:
+        update = Update()
+        for place in self._places if rebuild else ():
+            self._places.open(place, update, refresh=False, build=False)
+            if place.keeper:
+                place.keeper.condemn(None, update)
+        try:
+            snapshot = self._open(True, update)
+        except DamagedIndexError as error:
+            self._condemn(error, update.notes)
+            snapshot = self._open(True, update)
+        update.problems = list(snapshot.problems)
+        return update
+
+    def files(self, options: SearchOptions | None = None) -> list[str]:
+        """The files that a search would cover, as it would print them."""
+        from bm25cli.search.filters import selected_files
+
+        def labels(snapshot: Snapshot) -> list[str]:
+            masks = zip(snapshot.views, selected_files(snapshot, options or _DEFAULTS), strict=True)
+            return [label for view, mask in masks for file, label in view.labels() if mask[file]]
+
+        return self.with_snapshot(labels, (options or _DEFAULTS).refresh, [])
+
+    def skipped(self) -> list[tuple[str, str]]:
+        """Each file or folder that is not searched, with the reason."""
+        from bm25cli.sources.walk import Walker
+
+        def reasons(snapshot: Snapshot) -> list[tuple[str, str]]:
+            found = []
+            for view in snapshot.views:
+                found += [(label, view.catalog.traits(file).skipped) for file, label in view.labels()]
+                if not view.place.files:
+                    left_out = Walker(view.place.folder, self.options).left_out()
+                    found += [(view.place.prefix + os.fsdecode(path), reason) for path, reason in left_out]
+            return sorted((label, reason) for label, reason in found if reason)
+
+        return self.with_snapshot(reasons, True, [])
+
+    def explain(self, query: str, place: str, options: SearchOptions | None = None) -> Explanation:
+        """`place` is FILE, for its best passage, or FILE:LINE."""
+        from bm25cli.search.dispatch import prepare
+        from bm25cli.search.explanation import explain
+
+        chosen = (options or _DEFAULTS).but(top=None, by_file=False, max_count=None, sort="score", read_text=True)
+        return self.with_snapshot(
+            lambda snapshot: explain(prepare(snapshot, self.analyzer, chosen, query), place), chosen.refresh, []
+        )
+
+    def near_spellings(self, word: str) -> list[str]:
+        """Indexed words that are one slip of the keyboard away, the most frequent first."""
+        from bm25cli.search.vocabulary import near_spellings
+
+        return self._words_like(word, near_spellings)
+
+    def longer_words(self, word: str) -> list[str]:
+        """Indexed words that hold this one, the most frequent first."""
+        from bm25cli.search.vocabulary import longer_words
+
+        return self._words_like(word, longer_words)
+
+    def _words_like(self, word: str, find: Callable[[Snapshot, Analyzer, bytes], list[str]]) -> list[str]:
+        scanner, data = self.analyzer.scanner, word.encode(errors="replace")
+        scanner.scan(data, 0, len(data))
+        if scanner.count != 1 or scanner.marker(0):
+            return []
+        spelling = scanner.spelling(scanner.spell(0, 0))
+        return self.with_snapshot(lambda snapshot: find(snapshot, self.analyzer, spelling), False, [])
+
+    def status(self) -> list[Status]:
+        """One for each PATH that has an index. Nothing is built or updated."""
+        from bm25cli.inventory import Status
+        from bm25cli.search.snapshot import View
+
+        found = []
+        for place in self._places:
+            catalog = self._places.existing(place)
+            if catalog is not None:
+                found.append(Status(View(place, catalog, 0, ())))
+        return found
+
+    def check(self) -> list[str]:
+        """Verifies every byte, and returns the faults."""
+        from bm25cli.inventory import faults_of
+
+        faults: list[str] = []
+        for place in self._places:
+            try:
+                catalog = self._places.existing(place)
+                if catalog is None:
+                    raise Bm25Error(f"{place.prefix or os.fsdecode(place.folder)} has no index; `bm25 index` builds it")
+                faults += faults_of(catalog)
+            except DamagedIndexError as error:
+                faults.append(str(error))
+        return faults
+
+    def forget(self) -> list[str]:
+        """Deletes the PATHs' own indexes, whatever their options, and returns the folders that had one."""
+        from bm25cli.inventory import forget_roots
+        from bm25cli.store.location import Location
+
+        self._snapshot = None
+        roots = {place.folder for place in self._places}
+        return forget_roots(roots, {Location(root, self.options).folder: root for root in roots})
+
+    def close(self) -> None:
+        if self._snapshot is not None:
+            self._snapshot.close()
+        self._snapshot = None
+        self._places.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _checked(options: IndexOptions) -> IndexOptions:
+    if options.encoding:
+        from bm25cli.sources.encoding import checked_encoding
+
+        options = options.but(encoding=None if options.encoding == "auto" else checked_encoding(options.encoding))
+    if options.dictionary:
+        if not os.path.isfile(options.dictionary):
+            raise Bm25Error(f"the dictionary {options.dictionary} is not a file")
+        options = options.but(dictionary=os.path.realpath(options.dictionary))
+    return options
+
+
+def analyze(text: str, options: IndexOptions | None = None) -> list[Token]:
+    """The terms that a text is indexed under."""
+    return Analyzer(_checked(options or IndexOptions())).tokens(text.encode(errors="replace"))
+
+
+def all_indexes() -> list[Status]:
+    from bm25cli import inventory
+
+    return inventory.all_indexes()
+
+
+def forget_missing() -> list[str]:
+    """Deletes the indexes whose folder is gone, and returns those folders."""
+    from bm25cli import inventory
+
+    return inventory.forget_missing()
+
+
+def kernels_compiled() -> bool:
+    from bm25cli.kernels import ranker
+
+    return not ranker.__file__.endswith(".py")

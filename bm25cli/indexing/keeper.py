@@ -1,0 +1,162 @@
+"""Keeps one index current. Whatever state the cache is in, it ends with a catalog that matches the files."""
+
+from __future__ import annotations
+
+import os
+
+from bm25cli.errors import Bm25Error, DamagedIndexError
+from bm25cli.store.location import TREE, remove_index
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from bm25cli.analysis.analyzer import Analyzer
+    from bm25cli.indexing.build import Progress
+    from bm25cli.indexing.freshness import Changes
+    from bm25cli.store.catalog import Catalog
+    from bm25cli.store.location import Location
+
+
+class Update:
+    """What bringing indexes up to date did."""
+
+    def __init__(self, notes: list[str] | None = None) -> None:
+        self.indexed = 0  # files
+        self.removed = 0
+        self.bytes = 0
+        self.notes = [] if notes is None else notes
+        self.problems: list[str] = []
+
+
+class Keeper:
+    def __init__(self, location: Location, analyzer: Analyzer, progress: Progress | None = None) -> None:
+        self.location = location
+        self.catalog: Catalog | None = None
+        self._analyzer = analyzer
+        self._progress = progress
+        self._condemned: bytes | None = None  # a commit that must not be built on
+
+    def load(self, update: Update) -> Catalog | None:
+        """The latest commit, if it is sound and of this version."""
+        try:
+            self.catalog = self.location.open(self.catalog)
+        except DamagedIndexError as error:
+            self.catalog = None
+            self.condemn(error, update)
+        if self.catalog is not None and self.catalog.manifest.commit == self._condemned:
+            self.catalog = None
+        return self.catalog
+
+    def condemn(self, error: DamagedIndexError | None, update: Update) -> None:
+        """Has the next refresh rebuild the index, unless another process has committed since it was loaded."""
+        if self.catalog is not None:
+            self._condemned = self.catalog.manifest.commit
+        self.catalog = None
+        if error and not any(note.startswith("the index was damaged") for note in update.notes):
+            update.notes.append(f"the index was damaged and has been rebuilt ({error})")
+
+    def refresh(self, update: Update, folder: bytes = b"", files: Sequence[bytes] = ()) -> Catalog:
+        """Brings `files` up to date, or without any all that is below `folder`."""
+        from bm25cli.indexing.freshness import find_changed_files, find_changes
+
+        def find(catalog: Catalog) -> Changes:
+            if files:
+                return find_changed_files(catalog, files)
+            return find_changes(catalog, self.location.options.follow, folder)
+
+        return self.apply(update, find, files)
+
+    def apply(
+        self,
+        update: Update,
+        find: Callable[[Catalog], Changes],
+        files: Sequence[bytes] = (),
+        merge: bool = True,
+        always: bool = False,
+    ) -> Catalog:
+        """Indexes the changes that `find` sees. With `always`, a merge that is due is done even if there are none."""
+        for _ in range(3):
+            try:
+                catalog = self.load(update)
+                changes = find(catalog) if catalog else None
+                if catalog and not changes and not always:
+                    return catalog
+                return self._write(update, find, changes, files, merge)
+            except DamagedIndexError as error:
+                self.condemn(error, update)
+        raise Bm25Error(f"the index in {self.location.folder} is damaged as soon as it is written; check that disk")
+
+    def _write(
+        self,
+        update: Update,
+        find: Callable[[Catalog], Changes],
+        changes: Changes | None,
+        files: Sequence[bytes],
+        merge: bool,
+    ) -> Catalog:
+        from bm25cli.store.lock import WriterLock
+
+        location = self.location
+        if not location.is_private:
+            lock = WriterLock(location.folder)
+            try:
+                location.create()
+                if lock.acquire():
+                    scanned = self.catalog
+                    catalog = self.load(update)
+                    if catalog is not None and catalog is not scanned:
+                        changes = find(catalog)
+                        if not changes:
+                            return catalog
+                    return self._build(update, changes, files, merge)
+                reason = "the process that holds its lock is stopped"
+            except OSError as error:
+                reason = f"cannot write to {os.path.dirname(location.folder)}: {error.strerror}"
+            finally:
+                lock.release()
+            update.notes.append(f"the index was not kept ({reason})")
+            catalog = self.load(update)
+            changes = find(catalog) if catalog else None
+        try:
+            if not location.is_private:
+                location.go_private(self.catalog)
+            return self._build(update, changes, files, merge=False)
+        except OSError as error:
+            raise Bm25Error(
+                f"cannot write an index, even a temporary one: {error.strerror}\nFree some space, or set BM25_CACHE_DIR."
+            ) from None
+
+    def _build(self, update: Update, changes: Changes | None, files: Sequence[bytes], merge: bool) -> Catalog:
+        from bm25cli.indexing.build import Build
+        from bm25cli.indexing.freshness import Changes
+        from bm25cli.indexing.plan import Plan
+        from bm25cli.store.draft import Draft
+
+        if self.catalog is None or changes is None:
+            changes = Changes()
+            changes.rules = self.location.holds == TREE
+            changes.named.update(files)
+        # A log that is rotated while it is being read gets a second try; one that never stops growing does not.
+        for _ in range(2):
+            draft = Draft(self.location, self.catalog)
+            plan = Plan(draft, changes, merge)
+            update.indexed += plan.indexed
+            update.removed += plan.removed
+            update.bytes += plan.size
+            build = Build(plan, self._analyzer, self._progress)
+            build.run()
+            catalog = self.catalog = self.location.open()
+            if catalog is None:
+                raise DamagedIndexError("it was removed while it was being written")
+            changes = Changes()
+            changes.files.update(draft.paths[file] for file in build.overtaken)
+            changes.folders.update(path.rpartition(b"/")[0] for path in changes.files)
+            if not changes:
+                break
+        return catalog
+
+    def close(self) -> None:
+        self.catalog = None
+        if self.location.is_private:
+            remove_index(self.location.folder)

@@ -1,0 +1,70 @@
+cimport cython
+from bm25cli.kernels cimport system
+from bm25cli.kernels.packing cimport Output, Pages, i64, u64
+
+cdef i64 COUNT_MASK, BLOCKED_FROM, SKIP_BYTES, _DEFINED_ONCE
+
+@cython.locals(total=i64, shift=int)
+cpdef i64 add_values(i64 first, i64 second) noexcept
+cpdef int key_bytes(int bucket_bits) noexcept
+
+@cython.final
+cdef class ListWriter:
+    cdef Output output, head, body
+    cdef unsigned int[::1] lengths
+    cdef u64[::1] numbers
+    cdef int[::1] widths
+
+    @cython.locals(head=Output, body=Output, previous=i64, passage=i64, value=i64, common=i64, index=Py_ssize_t)
+    cpdef void write(self, u64[::1] postings, Py_ssize_t start, Py_ssize_t end)
+    @cython.locals(index=Py_ssize_t, passage=i64, highest=i64, fields=i64, densest_count=i64, densest_length=i64,
+                   occurrences=i64, length=i64)
+    cdef i64 _write_block(self, u64[::1] postings, Py_ssize_t start, Py_ssize_t count, i64 previous) except -1
+    @cython.locals(spread=u64, index=Py_ssize_t, widest=int, best=int, width=int, patches=int, wider=int, body=Output)
+    cdef void _write_numbers(self, Py_ssize_t count) noexcept
+
+@cython.final
+cdef class Dictionary:
+    cdef readonly Pages pages
+    cdef Py_ssize_t buckets, entries
+    cdef int bucket_bits
+
+    @cython.locals(pages=Pages, bucket=i64, key=i64, width=int, at=Py_ssize_t, end=Py_ssize_t, found=i64, size=i64)
+    cpdef Py_ssize_t locate(self, i64 term) except -2
+
+@cython.final
+cdef class Cursor:
+    cdef Pages pages
+    cdef readonly i64[::1] passages, values
+    cdef i64[::1] numbers
+    cdef readonly Py_ssize_t count, blocks
+    cdef Py_ssize_t limit, block, size, index, skips, end, values_at, floor
+    cdef bint is_blocked, has_values
+
+    cpdef void close(self) noexcept
+    @cython.locals(size=i64, count=Py_ssize_t)
+    cpdef Py_ssize_t open(self, Pages pages, Py_ssize_t at, Py_ssize_t limit) except -1
+    @cython.locals(pages=Pages, passage=i64, count=Py_ssize_t, code=i64)
+    cdef int _read_short(self, Py_ssize_t at, Py_ssize_t end) except -1
+    cdef inline i64 last_of(self, Py_ssize_t block) noexcept
+    cdef inline i64 highest_of(self, Py_ssize_t block) noexcept
+    cdef inline double spacing_of(self, Py_ssize_t block) noexcept
+    @cython.locals(low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t)
+    cdef Py_ssize_t block_for(self, i64 passage) noexcept
+    @cython.locals(pages=Pages, size=Py_ssize_t, body=Py_ssize_t, start=Py_ssize_t, passage=i64, index=Py_ssize_t)
+    cpdef Py_ssize_t enter(self, Py_ssize_t block) except -1
+    @cython.locals(size=Py_ssize_t, at=Py_ssize_t, index=Py_ssize_t)
+    cpdef int read_values(self) except -1
+    @cython.locals(pages=Pages, width=Py_ssize_t, patches=int, after=Py_ssize_t, mask=u64, bit=Py_ssize_t,
+                   index=Py_ssize_t, high=i64, _=int)
+    cdef Py_ssize_t _read_numbers(self, Py_ssize_t at, Py_ssize_t count) except -1
+    @cython.locals(block=Py_ssize_t, index=Py_ssize_t)
+    cpdef Py_ssize_t rank(self, i64 passage) except -1
+    cpdef i64 find(self, i64 passage) except -1
+    @cython.locals(total=i64, block=Py_ssize_t, size=Py_ssize_t, index=Py_ssize_t)
+    cpdef i64 total(self, i64 first, i64 end) except -1
+    @cython.locals(block=Py_ssize_t, size=Py_ssize_t, index=Py_ssize_t)
+    cpdef void add_to(self, unsigned int[::1] values)
+
+@cython.locals(postings=u64[::1], count=Py_ssize_t, passage=i64, output=Output)
+cpdef Pages list_of(unsigned int[::1] values, unsigned int[::1] lengths)

@@ -1,0 +1,364 @@
+"""The lists of passages that hold each term, and the dictionary that finds them. docs/format.md has the layout.
+
+A posting's *value* is 32 bits: the term's count in the low 20, then 3 bits for its count in each field.
+"""
+
+from __future__ import annotations
+
+from bm25cli.kernels import system
+from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.packing import Output, Pages
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bm25cli.kernels.buffers import Buffer
+
+COUNT_MASK = 0xFFFFF
+BLOCKED_FROM = 32
+SKIP_BYTES = 14
+_DEFINED_ONCE = 1 | 1 << 20
+
+
+def add_values(first: int, second: int) -> int:
+    """Each count stops at its largest value instead of wrapping around."""
+    total = min((first & COUNT_MASK) + (second & COUNT_MASK), COUNT_MASK)
+    if (first | second) > COUNT_MASK:
+        for shift in range(20, 32, 3):
+            total |= min((first >> shift & 7) + (second >> shift & 7), 7) << shift
+    return total
+
+
+def key_bytes(bucket_bits: int) -> int:
+    return (48 - bucket_bits + 7) >> 3
+
+
+class ListWriter:
+    def __init__(self, output: Output, lengths: Buffer) -> None:
+        self.output = output
+        self.lengths = lengths
+        self.head = Output()
+        self.body = Output()
+        self.numbers = zeros("Q", 128)
+        self.widths = zeros("i", 34)
+
+    def write(self, postings: Buffer, start: int, end: int) -> None:
+        """Appends the list postings[start:end], each item a passage above a 32-bit value."""
+        head = self.head
+        body = self.body
+        head.size = 0
+        body.size = 0
+        previous = -1
+        if end - start < BLOCKED_FROM:
+            head.reserve(10 * BLOCKED_FROM)
+            for index in range(start, end):
+                passage = postings[index] >> 32
+                value = postings[index] - (passage << 32)
+                common = 0 if value == 1 else 1 if value == 2 else 2 if value == _DEFINED_ONCE else 3
+                head.put_varint((passage - previous - 1) << 2 | common)
+                if common == 3:
+                    head.put_varint(value)
+                previous = passage
+        else:
+            head.reserve(5 + SKIP_BYTES * ((end - start + 127) >> 7))
+            head.put_varint(end - start)
+            while start < end:
+                previous = self._write_block(postings, start, min(128, end - start), previous)
+                start += 128
+        self.output.reserve(5)
+        self.output.put_varint((head.size + body.size) << 1 | (body.size > 0))
+        self.output.put_output(head)
+        if body.size:
+            self.output.put_output(body)
+
+    def _write_block(self, postings: Buffer, start: int, count: int, previous: int) -> int:
+        self.body.reserve(3 * 8 * 128)
+        for index in range(count):
+            passage = postings[start + index] >> 32
+            self.numbers[index] = passage - previous - 1
+            previous = passage
+        self._write_numbers(count)
+        highest = 0
+        fields = 0
+        densest_count = 0
+        densest_length = 1
+        for index in range(count):
+            occurrences = postings[start + index] & COUNT_MASK
+            length = self.lengths[postings[start + index] >> 32]
+            if length * densest_count < densest_length * occurrences:
+                densest_count = occurrences
+                densest_length = length
+            highest = max(highest, occurrences)
+            self.numbers[index] = occurrences - 1
+        self._write_numbers(count)
+        for index in range(count):
+            self.numbers[index] = postings[start + index] >> 20 & 0xFFF
+            fields |= self.numbers[index]
+        self._write_numbers(count)
+        self.head.put(previous, 4)
+        self.head.put(self.body.size, 4)
+        self.head.put(highest | fields << 20, 4)
+        self.head.put(min(16 * densest_length // densest_count, 0xFFFF), 2)
+        return previous
+
+    def _write_numbers(self, count: int) -> None:
+        """Bit-packs at the width that takes least room; numbers that do not fit follow as patches."""
+        spread = 0
+        for index in range(count):
+            spread |= self.numbers[index]
+        widest = system.bit_length(spread)
+        best = widest
+        patches = 0
+        if widest:
+            for width in range(widest + 1):
+                self.widths[width] = 0
+            for index in range(count):
+                self.widths[system.bit_length(self.numbers[index])] += 1
+            wider = 0
+            for width in range(widest - 1, -1, -1):
+                wider += self.widths[width + 1]
+                if count * width + 18 * wider < count * best + 18 * patches:
+                    best = width
+                    patches = wider
+        body = self.body
+        body.put(best | patches << 8, 2)
+        body.put_bits(self.numbers, count, best)
+        for index in range(count if patches else 0):
+            if self.numbers[index] >> best:
+                body.put(index, 1)
+                body.put_varint(self.numbers[index] >> best)
+
+
+class Dictionary:
+    def __init__(self, pages: Pages, buckets: int, bucket_bits: int, entries: int) -> None:
+        if not 0 <= bucket_bits <= 30:
+            pages.fail()
+        self.pages = pages
+        self.buckets = buckets
+        self.bucket_bits = bucket_bits
+        self.entries = entries
+
+    def locate(self, term: int) -> int:
+        """Where the term's list is, or -1."""
+        pages = self.pages
+        bucket = term >> (48 - self.bucket_bits)
+        key = term - (bucket << (48 - self.bucket_bits))
+        width = key_bytes(self.bucket_bits)
+        pages.need(self.buckets + 4 * bucket, 8)
+        at = self.entries + pages.number(self.buckets + 4 * bucket, 4)
+        end = self.entries + pages.number(self.buckets + 4 * bucket + 4, 4)
+        while at < end:
+            pages.need(at, width + 5)
+            found = pages.number(at, width)
+            if found >= key:
+                return at + width if found == key else -1
+            size = pages.varint(at + width) >> 1
+            at = pages.after + size
+        return -1
+
+
+class Cursor:
+    """Reads one list, in any order. One block at a time is decoded into `passages` and `values`."""
+
+    def __init__(self) -> None:
+        self.passages = zeros("q", 128)
+        self.values = zeros("q", 128)
+        self.numbers = zeros("q", 128)
+        self.close()
+
+    def close(self) -> None:
+        """Makes it the cursor of an empty list."""
+        self.count = 0
+        self.blocks = 0
+        self.block = -1
+        self.size = 0
+        self.index = 0
+
+    def open(self, pages: Pages, at: int, limit: int) -> int:
+        """`at` is from `Dictionary.locate`, and `limit` the number of passages. Returns the list's length."""
+        self.pages = pages
+        self.limit = limit
+        self.close()
+        if at < 0:
+            return 0
+        pages.need(at, 5)
+        size = pages.varint(at)
+        at = pages.after
+        self.is_blocked = size & 1
+        if self.is_blocked:
+            pages.need(at, 5)
+            count = pages.varint(at)
+            self.skips = pages.after
+            pages.need(self.skips, SKIP_BYTES * ((count + 127) >> 7))
+            self.count = count
+        else:
+            pages.need(at, size >> 1)
+            self._read_short(at, at + (size >> 1))
+        self.blocks = (self.count + 127) >> 7
+        return self.count
+
+    def _read_short(self, at: int, end: int) -> int:
+        pages = self.pages
+        passage = -1
+        count = 0
+        while at < end:
+            code = pages.varint(at)
+            passage += (code >> 2) + 1
+            code &= 3
+            if count == BLOCKED_FROM or passage >= self.limit:
+                pages.fail()
+            self.passages[count] = passage
+            self.values[count] = code + 1 if code < 2 else _DEFINED_ONCE if code == 2 else pages.varint(pages.after)
+            at = pages.after
+            count += 1
+        self.count = count
+        self.size = count
+        self.block = 0
+        self.floor = -1
+        self.has_values = True
+        return 0
+
+    def last_of(self, block: int) -> int:
+        if not self.is_blocked:
+            return self.passages[self.count - 1]
+        return self.pages.number(self.skips + SKIP_BYTES * block, 4)
+
+    def highest_of(self, block: int) -> int:
+        """A value with no count lower than any in the block."""
+        return self.pages.number(self.skips + SKIP_BYTES * block + 8, 4)
+
+    def spacing_of(self, block: int) -> float:
+        """No passage in the block has fewer words for each occurrence of the term."""
+        return self.pages.number(self.skips + SKIP_BYTES * block + 12, 2) / 16.0
+
+    def block_for(self, passage: int) -> int:
+        """The first block that ends at or after `passage`; `blocks` if none does."""
+        if self.size and self.floor < passage <= self.passages[self.size - 1]:
+            return self.block
+        low = 0
+        high = self.blocks
+        while low < high:
+            middle = (low + high) >> 1
+            if self.last_of(middle) < passage:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+    def enter(self, block: int) -> int:
+        """Decodes a block's passages and returns how many there are."""
+        if block == self.block:
+            return self.size
+        pages = self.pages
+        self.block = -1
+        self.size = 0
+        size = min(128, self.count - 128 * block)
+        body = self.skips + SKIP_BYTES * self.blocks
+        start = body + (pages.number(self.skips + SKIP_BYTES * block - 10, 4) if block else 0)
+        self.end = body + pages.number(self.skips + SKIP_BYTES * block + 4, 4)
+        pages.need(start, self.end - start)
+        self.values_at = self._read_numbers(start, size)
+        self.floor = self.last_of(block - 1) if block else -1
+        passage = self.floor
+        for index in range(size):
+            passage += self.numbers[index] + 1
+            self.passages[index] = passage
+        if passage != self.last_of(block) or passage >= self.limit:
+            pages.fail()
+        self.block = block
+        self.size = size
+        self.index = size - 1
+        self.has_values = False
+        return size
+
+    def read_values(self) -> int:
+        if self.has_values:
+            return 0
+        size = self.size
+        at = self._read_numbers(self.values_at, size)
+        for index in range(size):
+            self.values[index] = self.numbers[index] + 1
+        if self.highest_of(self.block) > COUNT_MASK:
+            self._read_numbers(at, size)
+            for index in range(size):
+                self.values[index] |= (self.numbers[index] & 0xFFF) << 20
+        self.has_values = True
+        return 0
+
+    def _read_numbers(self, at: int, count: int) -> int:
+        pages = self.pages
+        width = pages.data[at]
+        patches = pages.data[at + 1]
+        at += 2
+        after = at + ((count * width + 7) >> 3)
+        if width > 32 or after > self.end:
+            pages.fail()
+        mask = 1
+        mask = (mask << width) - 1
+        bit = 0
+        for index in range(count):
+            self.numbers[index] = system.load64(pages.data, at + (bit >> 3)) >> (bit & 7) & mask
+            bit += width
+        for _ in range(patches):
+            index = pages.data[after]
+            high = pages.varint(after + 1)
+            after = pages.after
+            if index >= count or after > self.end or high >> (32 - width):
+                pages.fail()
+            self.numbers[index] |= high << width
+        return after
+
+    def rank(self, passage: int) -> int:
+        """How many postings come before `passage`. Leaves the cursor on the next one, if there is one."""
+        block = self.block_for(passage)
+        if block == self.blocks:
+            return self.count
+        self.enter(block)
+        index = self.index
+        while index and self.passages[index - 1] >= passage:
+            index -= 1
+        while self.passages[index] < passage:
+            index += 1
+        self.index = index
+        return 128 * block + index
+
+    def find(self, passage: int) -> int:
+        """The passage's value, or 0."""
+        if self.rank(passage) == self.count or self.passages[self.index] != passage:
+            return 0
+        self.read_values()
+        return self.values[self.index]
+
+    def total(self, first: int, end: int) -> int:
+        """The values of the passages from `first` to before `end`, added up."""
+        total = 0
+        for block in range(self.block_for(first), self.blocks):
+            size = self.enter(block)
+            for index in range(size):
+                if self.passages[index] >= end:
+                    return total
+                if self.passages[index] >= first:
+                    self.read_values()
+                    total = add_values(total, self.values[index])
+        return total
+
+    def add_to(self, values: Buffer) -> None:
+        """Adds each posting's value to values[passage]."""
+        for block in range(self.blocks):
+            size = self.enter(block)
+            self.read_values()
+            for index in range(size):
+                values[self.passages[index]] = add_values(values[self.passages[index]], self.values[index])
+
+
+def list_of(values: Buffer, lengths: Buffer) -> Pages:
+    """An in-memory list, at byte 0, of the passages whose item in `values` is not 0."""
+    postings = zeros("Q", len(values))
+    count = 0
+    for passage in range(len(values)):
+        if values[passage]:
+            postings[count] = passage << 32 | values[passage]
+            count += 1
+    output = Output()
+    ListWriter(output, lengths).write(postings, 0, count)
+    output.reserve(5)
+    return Pages(memoryview(output.data), output.size + 5, None, "a joined list")

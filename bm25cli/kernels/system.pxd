@@ -1,0 +1,62 @@
+# The compiled twins of system.py. They assume POSIX, GCC or Clang, and a little-endian processor.
+cimport cython
+from cpython.pystate cimport PyThreadState
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+from posix.fcntl cimport AT_SYMLINK_NOFOLLOW, O_CLOEXEC, O_DIRECTORY, O_RDONLY, open
+from posix.stat cimport fstatat, struct_stat
+from posix.unistd cimport close
+
+cdef extern from *:
+    int __builtin_clzll(unsigned long long) nogil
+    void __builtin_prefetch(const void*) nogil
+    PyThreadState* PyEval_SaveThread()
+    void PyEval_RestoreThread(PyThreadState*)
+
+cdef inline unsigned long long wrap(unsigned long long number) noexcept nogil:
+    return number
+
+cdef inline int bit_length(unsigned long long number) noexcept nogil:
+    return 64 - __builtin_clzll(number) if number else 0
+
+cdef inline unsigned long long load64(const unsigned char[::1] data, Py_ssize_t at) noexcept nogil:
+    cdef unsigned long long number
+    memcpy(&number, &data[at], 8)
+    return number
+
+cdef inline void store64(unsigned char[::1] data, Py_ssize_t at, unsigned long long number) noexcept nogil:
+    memcpy(&data[at], &number, 8)
+
+cdef inline void prefetch(unsigned long long[::1] table, Py_ssize_t at) noexcept nogil:
+    __builtin_prefetch(&table[at])
+
+cdef inline bytes to_bytes(const unsigned char[::1] data, Py_ssize_t size):
+    return (<const char*>&data[0])[:size]
+
+cdef inline void* release_interpreter() noexcept:
+    return PyEval_SaveThread()
+
+cdef inline void resume_interpreter(void* state) noexcept:
+    PyEval_RestoreThread(<PyThreadState*>state)
+
+cdef inline int open_folder(unsigned char[::1] path, Py_ssize_t size) noexcept nogil:
+    path[size] = 0
+    return open(<const char*>&path[0], O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+
+cdef inline void close_folder(int folder) noexcept nogil:
+    if folder >= 0:
+        close(folder)
+
+cdef inline void stat_at(int folder, const unsigned char[::1] names, Py_ssize_t start, Py_ssize_t end, bint follow,
+                         int64_t[::1] found, Py_ssize_t at) noexcept nogil:
+    cdef struct_stat status
+    cdef const char* name = "."
+    if end > start:
+        name = <const char*>&names[start]
+    if fstatat(folder, name, &status, 0 if follow else AT_SYMLINK_NOFOLLOW):
+        found[at] = -1
+        return
+    found[at] = status.st_size
+    found[at + 1] = <unsigned long long>status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec
+    found[at + 2] = status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec
+    found[at + 3] = <unsigned long long>status.st_ino << 1 >> 1

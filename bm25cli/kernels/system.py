@@ -1,0 +1,65 @@
+"""What the processor and the C library give the kernels. Compiled kernels inline system.pxd in place of this."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bm25cli.kernels.buffers import Buffer
+
+
+def wrap(number: int) -> int:
+    """The low 64 bits, as unsigned C arithmetic leaves them."""
+    return number & 0xFFFFFFFFFFFFFFFF
+
+
+def bit_length(number: int) -> int:
+    return number.bit_length()
+
+
+def load64(data: Buffer, at: int) -> int:
+    if not 0 <= at <= len(data) - 8:
+        raise IndexError(at)
+    return int.from_bytes(data[at : at + 8], "little")
+
+
+def store64(data: Buffer, at: int, number: int) -> None:
+    data[at : at + 8] = number.to_bytes(8, "little")
+
+
+def prefetch(table: Buffer, at: int) -> None:
+    """A hint that table[at] is about to be used."""
+
+
+def to_bytes(data: Buffer, size: int) -> bytes:
+    return bytes(data[:size])
+
+
+def release_interpreter() -> None:
+    """Lets other threads run until `resume_interpreter`. Interpreted code does that by itself in each system call."""
+
+
+def resume_interpreter(state: None) -> None:
+    pass
+
+
+def open_folder(path: Buffer, size: int) -> bytes:
+    return bytes(path[:size])
+
+
+def close_folder(folder: bytes) -> None:
+    pass
+
+
+def stat_at(folder: bytes, names: Buffer, start: int, end: int, follow: bool, found: Buffer, at: int) -> None:
+    """Puts size, mtime, ctime and inode at found[at]; the size is -1 if there is no such entry. names[end] is NUL."""
+    try:
+        status = os.stat(folder + bytes(names[start:end]), follow_symlinks=follow)
+    except OSError:
+        found[at] = -1
+        return
+    found[at] = status.st_size
+    found[at + 1] = wrap(status.st_mtime_ns + 2**63) - 2**63
+    found[at + 2] = status.st_ctime_ns
+    found[at + 3] = status.st_ino & (2**63 - 1)

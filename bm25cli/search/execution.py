@@ -1,0 +1,204 @@
+"""The first stage: exact BM25F, with the order of words checked in the text, best first and only as far as is asked."""
+
+from __future__ import annotations
+
+from bm25cli.hits import FieldCount, TermScore
+from bm25cli.kernels.leaders import in_units
+from bm25cli.kernels.ranker import Ranker, Target
+from bm25cli.kernels.scorer import Scorer
+from bm25cli.options import FIELDS
+from bm25cli.search.passages import PassageHit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from bm25cli.kernels.leaders import Candidate
+    from bm25cli.kernels.shards import Scope, TermKey
+    from bm25cli.search.context import Context
+    from bm25cli.search.query import Clause, Term
+
+# Roles and places, as in kernels/scorer.py; orders, as in kernels/ranker.py.
+FINDS, REQUIRED, EXCLUDED = 1, 2, 4
+IN_TEXT, IN_PATH = 1, 2
+ORDERS = {"score": 0, "path": 1, "time": 2}
+
+_LARGEST_ROUND = 1 << 19
+
+
+class Execution:
+    def __init__(
+        self,
+        context: Context,
+        roles: Sequence[tuple[Clause, int]],
+        allowed: Sequence[bytearray] | None = None,
+        order: str = "score",
+    ) -> None:
+        """Only clauses that FIND add to the score. `allowed` has a flag for each file of each view, and may be
+        narrowed while hits are being taken."""
+        self.context = context
+        self.roles = roles
+        self.order = order
+        is_narrowed = allowed is not None
+        self.allowed = allowed = allowed or [view.in_scope for view in context.snapshot.views]
+        self.scopes = self._scopes()
+        self._needs_order = False
+        self._terms: list[tuple[Clause, int, Term]] = []
+        keys: list[TermKey] = []
+        worths: list[float] = []
+        program: list[int] = []
+        for clause, role in roles:
+            first = len(keys)
+            program += role, first, first + len(clause.terms), len(clause.groups)
+            for whole, parts in clause.groups:
+                program += first + whole if whole >= 0 else -1, len(parts)
+                program += [first + part for part in parts]
+            for term in clause.terms:
+                keys.append(self._key(term))
+                worths.append(clause.weight * context.idf(term) if role & FINDS else 0.0)
+                self._terms.append((clause, role, term))
+            self._needs_order |= clause.needs_order
+        self.scorer = Scorer(context.formula, keys, worths, program, [])
+        self.classes = classes = None if context.model.is_plain or not any(worths) else context.classes
+        timelines = context.clocks.timelines if context.snapshot.totals["records"] else None
+        targets = [
+            Target(
+                scope,
+                memoryview(allowed[at]),
+                is_narrowed,
+                classes and classes.marks[at],
+                timelines[at] if timelines else None,
+            )
+            for at, scope in enumerate(self.scopes)
+        ]
+        self.ranker = Ranker(self.scorer, targets, classes.factors if classes else (1.0,), ORDERS[order])
+
+    def _scopes(self) -> list[Scope]:
+        return [view.scope for view in self.context.snapshot.views]
+
+    def _key(self, term: Term) -> TermKey:
+        return term.key
+
+    def hits(self, wanted: int) -> Iterator[PassageHit]:
+        """Every hit, in order. `wanted` is a guess at how many will be taken."""
+        lowered: list[tuple[Candidate, PassageHit]] = []
+        after = None
+        while True:
+            wanted = min(wanted, _LARGEST_ROUND)
+            leaders = self.ranker.collect(wanted, after)
+            count = leaders.sort()
+            for rank in range(count):
+                after = leaders.get(rank)
+                while lowered and lowered[0][0] < after:
+                    from heapq import heappop
+
+                    yield heappop(lowered)[1]
+                if not self.allowed[after[5]][after[2] - self.scopes[after[5]].base]:
+                    continue
+                hit = self.hit_for(after)
+                if self._needs_order and not self.confirm(hit):
+                    continue
+                if hit.candidate[:4] == after[:4]:
+                    yield hit
+                else:
+                    from heapq import heappush
+
+                    hit.release_text()
+                    heappush(lowered, (hit.candidate, hit))
+            if count < wanted:
+                break
+            wanted *= 8
+        for _, hit in sorted(lowered):
+            yield hit
+
+    def at(self, view: int, shard: int, passage: int) -> PassageHit | None:
+        """The hit that a passage is, before any bonus; None if it is none."""
+        candidate = self.ranker.candidate_at(view, shard, passage)
+        hit = None if candidate is None else self.hit_for(candidate)
+        return hit if hit and self.confirm(hit) else None
+
+    def best_in(self, view: int, file: int) -> PassageHit | None:
+        allowed = [bytearray(len(mask)) for mask in self.allowed]
+        allowed[view][file] = 1
+        narrowed = Execution(self.context, self.roles, allowed)
+        narrowed.ranker.set_filter(self.ranker.since, self.ranker.until, self.ranker.level)
+        return next(narrowed.hits(1), None)
+
+    def hit_for(self, candidate: Candidate) -> PassageHit:
+        return PassageHit(self, candidate)
+
+    def score(self, hit: PassageHit) -> float:
+        """Leaves the scorer's counts for the hit. Below 0 if a clause rules it out."""
+        scorer, scope = self.scorer, self.scopes[hit.candidate[5]]
+        scorer.enter(scope, scope.shards[hit.candidate[6]].segment)
+        for clause, places in hit.refuted.items():
+            scorer.refuted[clause] = places
+        try:
+            return scorer.score(hit.candidate[7], hit.file)
+        finally:
+            for clause in hit.refuted:
+                scorer.refuted[clause] = 0
+
+    def confirm(self, hit: PassageHit) -> bool:
+        """Looks at the words that must stand together. Lowers the hit if some do not; False if it is then no hit."""
+        scorer = self.scorer
+        seen = set()
+        while (score := self.score(hit)) >= 0:
+            if not (scorer.is_found or (scorer.is_named and hit.opens_file)):
+                break
+            unsure = [each for each in scorer.unsure() if each not in seen]
+            if not unsure:
+                if hit.refuted:
+                    factor = self.classes.factor(hit.candidate[5], hit.file) if self.classes else 1.0
+                    hit.rescore(in_units(score * factor), self.order == "score")
+                return True
+            for clause, place in unsure:
+                seen.add((clause, place))
+                if not self._holds(hit, self.roles[clause][0], place):
+                    hit.refuted = {**hit.refuted, clause: hit.refuted.get(clause, 0) | place}
+                elif self.roles[clause][1] & EXCLUDED:
+                    return False
+        return False
+
+    def _holds(self, hit: PassageHit, clause: Clause, place: int) -> bool:
+        if place == IN_TEXT:
+            return bool(hit.find(clause, 1))
+        matcher = self.context.matcher
+        self.context.read_last = None
+        matcher.read(hit.view.relative(hit.file), 0, 0)
+        return any(matcher.find(steps, 1) for steps in clause.patterns)
+
+    def has_fields(self, hit: PassageHit) -> bool:
+        """Whether a term is in one of the hit's definitions, headings, titles or tags."""
+        self.score(hit)
+        return any(self.scorer.counts[4 * at] >> 20 for at in range(len(self._terms)))
+
+    def explain(self, hit: PassageHit) -> list[TermScore]:
+        self.score(hit)
+        context, scorer, model = self.context, self.scorer, self.context.model
+        passage = hit.candidate[7]
+        segment = self.scopes[hit.candidate[5]].shards[hit.candidate[6]].segment
+        in_text = {id(clause) for at, (clause, _) in enumerate(self.roles) if scorer.places[at] & IN_TEXT}
+        found = []
+        for at, (clause, role, term) in enumerate(self._terms):
+            if not (role & FINDS and scorer.tf_parts[at]):
+                continue
+            value = scorer.counts[4 * at] if id(clause) in in_text else 0
+            counts = (value & 0xFFFFF, *(value >> shift & 7 for shift in (20, 23, 26, 29)))
+            fields = []
+            for field, count in enumerate((*counts, scorer.counts[4 * at + 1], scorer.counts[4 * at + 2])):
+                if count and model.weights[field]:
+                    if field < 5:
+                        length = (segment.field_lengths[field - 1] if field else segment.lengths).get(passage)
+                    else:
+                        length = scorer.name_length if field == 5 else scorer.folder_length
+                    b = 0.0 if field == 0 and scorer.is_flat(passage) else model.b[field]
+                    fields.append(
+                        FieldCount(FIELDS[field], count, length, context.averages[field], model.weights[field], b)
+                    )
+            df, idf = context.frequency(term), context.idf(term)
+            part = scorer.tf_parts[at]
+            found.append(
+                TermScore(term.text, clause.word, counts[0], df, idf, part, clause.weight, fields, clause.origin)
+            )
+        return found

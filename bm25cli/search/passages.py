@@ -1,0 +1,219 @@
+"""A hit of a ranked search. Its text and its explanation are worked out when they are first asked for."""
+
+from __future__ import annotations
+
+from bm25cli.errors import Bm25Error
+from bm25cli.hits import Adjustment, Hit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from datetime import datetime
+
+    from bm25cli.hits import Line, TermScore
+    from bm25cli.kernels.leaders import Candidate
+    from bm25cli.search.execution import Execution
+    from bm25cli.search.query import Clause
+    from bm25cli.search.reading import Text
+
+    Span = tuple[int, int, int]  # start, end and field
+    Match = tuple[int, int, int, int]  # start and end byte, first and end word
+
+SCORE_UNIT = 2.0**-36
+_MOST_MARKS = 1000
+
+
+class PassageHit(Hit):
+    refuted: Mapping[int, int] = {}  # by clause, the places where its words were seen not to stand together
+    bonuses: Sequence[Adjustment] = ()  # from the second stage
+    _is_read = False
+    _text: Text | None = None
+    _spans: list[Span] | None = None
+    _lines: list[Line] | None = None
+    _best = 0
+
+    def __init__(self, execution: Execution, candidate: Candidate) -> None:
+        self.execution = execution
+        self.candidate = candidate
+        self.view = execution.context.snapshot.views[candidate[5]]
+        self.file = candidate[2] - self.view.scope.base
+        self.score = candidate[4] * SCORE_UNIT
+
+    def rescore(self, units: int, reorder: bool) -> None:
+        old = self.candidate
+        self.candidate = (-units if reorder else old[0], old[1], old[2], old[3], units, old[5], old[6], old[7])
+        self.score = units * SCORE_UNIT
+
+    def add_bonus(self, reason: str, score: float) -> None:
+        units = round(score / SCORE_UNIT)
+        if units > 0:
+            self.bonuses = (*self.bonuses, Adjustment(reason, units * SCORE_UNIT))
+            self.rescore(self.candidate[4] + units, True)
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """The shard and the passage whose text is shown."""
+        return self.candidate[6:]
+
+    @property
+    def path(self) -> str:  # type: ignore[override]
+        return self.view.label(self.file)
+
+    @property
+    def _marks(self) -> int:
+        shard, passage = self.place
+        segment = self.view.shards[shard].segment
+        return segment.marks.get(passage) if segment.records else 0
+
+    @property
+    def is_record(self) -> bool:  # type: ignore[override]
+        return self._marks >= 64
+
+    @property
+    def opens_file(self) -> bool:
+        return self.candidate[3] == 0 and not self.is_record
+
+    @property
+    def terms(self) -> Sequence[TermScore]:
+        return self.execution.explain(self)
+
+    @property
+    def adjustments(self) -> Sequence[Adjustment]:
+        classes = self.execution.classes
+        found = []
+        reasons = classes.reasons(self.candidate[5], self.file) if classes else ()
+        score = self.execution.score(self) if reasons else 0.0
+        for reason, factor in reasons:
+            found.append(Adjustment(reason, score * (factor - 1)))
+            score *= factor
+        return [*found, *self.bonuses]
+
+    @property
+    def milliseconds(self) -> int | None:
+        """A record's time since 1970."""
+        kind = self._marks >> 3 & 7
+        if not kind:
+            return None
+        shard, passage = self.place
+        stamp = self.view.shards[shard].segment.stamps.get(passage)
+        return self.execution.context.clocks.timelines[self.candidate[5]].utc(stamp, kind, self.file)
+
+    @property
+    def time(self) -> datetime | None:
+        milliseconds = self.milliseconds
+        return None if milliseconds is None else self.execution.context.clocks.moment(milliseconds)
+
+    @property
+    def level(self) -> str | None:
+        if not self._marks & 7:
+            return None
+        from bm25cli.analysis.levels import LEVELS
+
+        return LEVELS[self._marks & 7]
+
+    def read(self) -> Text | None:
+        """None if the file, or this part of it, has gone since it was indexed."""
+        if not self._is_read:
+            self._text = self.view.reader.passage(self.file, *self.place)
+            self._is_read = True
+        return self._text
+
+    def release_text(self) -> None:
+        self._is_read, self._text, self._spans = False, None, None
+        if self.execution.context.read_last is self:
+            self.execution.context.read_last = None
+
+    def is_current(self) -> bool:
+        """Whether its text is still there, or still holds a word of the query."""
+        text = self.read()
+        if text is None or text.is_as_indexed:
+            return text is not None
+        clauses = self._marked_clauses()
+        return not clauses or any(self.find(clause, 1) for clause in clauses)
+
+    def spans(self) -> list[Span]:
+        """Its time stamp, or its definitions and headings."""
+        if self._spans is None:
+            text = self.read()
+            self._spans = [] if text is None else self.view.spans_in(self.file, text)
+        return self._spans
+
+    def find(self, clause: Clause, limit: int = _MOST_MARKS) -> list[Match]:
+        """Where the clause is in the text."""
+        context = self.execution.context
+        if context.read_last is not self:
+            text = self.read()
+            if text is None:
+                return []
+            stamp = self.spans()[:1] if self.is_record else ()
+            context.matcher.read(text.data, *(stamp[0][:2] if stamp else (0, 0)))
+            context.read_last = self
+        if len(clause.patterns) == 1:
+            return context.matcher.find(clause.patterns[0], limit)
+        return sorted(match for steps in clause.patterns for match in context.matcher.find(steps, limit))
+
+    def _marked_clauses(self) -> list[Clause]:
+        context = self.execution.context
+        every_word = context.options.require_all
+        return [each for each in context.clauses if each.weight or (every_word and each.is_stop_word)] + context.must
+
+    @property
+    def lines(self) -> Sequence[Line]:
+        if self._lines is None:
+            text = self.read()
+            if text is None:
+                raise Bm25Error(f"{self.path} has changed since the search")
+            self._lines = text.lines()
+            self._mark(self._lines, text.offset)
+        return self._lines
+
+    def _mark(self, lines: list[Line], offset: int) -> None:
+        """Sets each line's matches, and picks the line with the most of the query in it."""
+        context = self.execution.context
+        clauses = self._marked_clauses()
+        matches = sorted(
+            (start, end, at) for at, clause in enumerate(clauses) for start, end, _, _ in self.find(clause)
+        )
+        found: dict[int, set[int]] = {}
+        row = 0
+        for start, end, clause in matches:
+            while row + 1 < len(lines) and lines[row + 1].offset <= offset + start:
+                row += 1
+            found.setdefault(row, set()).add(clause)
+            for line in lines[row:] if offset + end > lines[row].offset + len(lines[row].data) else (lines[row],):
+                first, last = max(offset + start - line.offset, 0), min(offset + end - line.offset, len(line.data))
+                if last < 0:
+                    break
+                if line.matches and first <= line.matches[-1][1]:
+                    line.matches = [*line.matches[:-1], (line.matches[-1][0], max(last, line.matches[-1][1]))]
+                elif first < last:
+                    line.matches = [*line.matches, (first, last)]
+        if len(found) < 2:
+            self._best = min(found) if found else next((at for at, line in enumerate(lines) if line.data.strip()), 0)
+            return
+        worths = [context.worth(clause) + 1e-6 for clause in clauses]
+        merits = {row: sum([worths[clause] for clause in sorted(held)]) for row, held in found.items()}
+        # A word that is being defined, or is in a heading, counts for more than one that is only used.
+        for first, last, _ in self.spans() if self.execution.has_fields(self) else ():
+            for clause in {clause for start, _, clause in matches if first <= start < last}:
+                row = max(row for row in found if lines[row].offset <= offset + first or row == min(found))
+                merits[row] += worths[clause] / 2
+        self._best = max(merits, key=merits.__getitem__)
+
+    @property
+    def best_line(self) -> Line:
+        return self.lines[self._best]
+
+    def around(self, first: int, last: int) -> Sequence[Line]:
+        own = {line.number: line for line in self.lines}
+        if first in own and last in own:
+            return self.lines[first - self.start_line : last - self.start_line + 1]
+        return [own.get(line.number, line) for line in self.view.reader.lines(self.file, max(first, 1), last)]
+
+    @property
+    def symbol(self) -> str | None:
+        text, line = self.read(), self.best_line
+        if text is None or self.is_record:
+            return None
+        before = [span for span in self.spans() if text.offset + span[0] <= line.offset + len(line.data)]
+        return text.data[before[-1][0] : before[-1][1]].decode(errors="replace").strip() if before else None

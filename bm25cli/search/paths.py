@@ -1,0 +1,160 @@
+"""From the PATHs that a user typed to the indexes that hold them."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from bm25cli.errors import Bm25Error
+from bm25cli.indexing.keeper import Keeper
+from bm25cli.store.location import INPUT, NAMED, Location
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from bm25cli.analysis.analyzer import Analyzer
+    from bm25cli.indexing.build import Progress
+    from bm25cli.indexing.keeper import Update
+    from bm25cli.options import IndexOptions
+    from bm25cli.store.catalog import Catalog
+
+
+class Place:
+    """A folder, or some files below one, and the index that serves it."""
+
+    def __init__(self, folder: bytes, prefix: str, files: dict[bytes, str] | None = None, holds: str = NAMED) -> None:
+        self.folder = folder  # absolute and real
+        self.prefix = prefix  # what a folder's printed paths start with
+        self.files = files or {}  # relative to `folder`: as typed
+        self.holds = holds
+        self.keeper: Keeper | None = None
+        self.within = b""  # the folder relative to the index's root
+
+    def rooted(self, path: bytes) -> bytes:
+        return self.within + b"/" + path if self.within else path
+
+
+class Places:
+    def __init__(
+        self, paths: Sequence[str], options: IndexOptions, analyzer: Analyzer, progress: Progress | None
+    ) -> None:
+        self._options = options
+        self._new_keeper: Callable[[Location], Keeper] = lambda location: Keeper(location, analyzer, progress)
+        self._keepers: dict[str, Keeper] = {}
+        self._spools: list[str] = []
+        self._streams: list[str] = []
+        self._places: list[Place] = []
+        files: dict[bytes, str] = {}
+        for path in paths or [""]:
+            try:
+                mode = stat.S_IFIFO if path == "-" else os.stat(path or ".").st_mode
+                real = os.fsencode(os.path.realpath(path)) if path else os.getcwdb()
+            except (OSError, ValueError) as error:
+                raise Bm25Error(f"{path or '.'}: {getattr(error, 'strerror', error)}") from None
+            if stat.S_ISDIR(mode):
+                if all(place.folder != real for place in self._places):
+                    self._places.append(Place(real, path if not path or path.endswith(("/", os.sep)) else path + "/"))
+            elif stat.S_ISREG(mode) and not real.startswith((b"/proc/", b"/sys/")) and os.path.exists(real):
+                files.setdefault(real, path)
+            elif path not in self._streams:
+                self._streams.append(path)
+        self._places.sort(key=lambda place: place.prefix)
+        if files:
+            folder = os.path.commonpath([os.path.dirname(real) for real in files])
+            relative = {os.path.relpath(real, folder): typed for real, typed in files.items()}
+            self._places.append(Place(folder, "", relative))
+
+    def __iter__(self) -> Iterator[Place]:
+        while self._streams:
+            self._places.append(self._spool(self._streams.pop(0)))
+        return iter(self._places)
+
+    def _spool(self, path: str) -> Place:
+        """What can be read only once is copied to a temporary file, which is indexed beside it."""
+        import shutil
+        import tempfile
+
+        folder = tempfile.mkdtemp(prefix="bm25-")
+        self._spools.append(folder)
+        try:
+            with (
+                open(0 if path == "-" else path, "rb", closefd=path != "-") as source,
+                open(f"{folder}/-", "wb") as copy,
+            ):
+                shutil.copyfileobj(source, copy, 1 << 20)
+        except OSError as error:
+            raise Bm25Error(f"{'standard input' if path == '-' else path}: {error.strerror}") from None
+        place = Place(os.fsencode(folder), "", {b"-": "" if path == "-" else path}, INPUT)
+        location = Location(place.folder, self._options, INPUT)
+        location.folder, location.is_private = folder, True
+        place.keeper = self._keeper(location)
+        return place
+
+    def _keeper(self, location: Location) -> Keeper:
+        if location.folder not in self._keepers:
+            self._keepers[location.folder] = self._new_keeper(location)
+        return self._keepers[location.folder]
+
+    def open(self, place: Place, update: Update, refresh: bool, build: bool = True) -> Catalog | None:
+        """The catalog that holds the place. Without `build`, None if there is none yet."""
+        for keeper, within in self._choices(place):
+            place.within = within
+            files = [place.rooted(path) for path in place.files]
+            catalog = keeper.load(update)
+            is_own = not within and (keeper.location.holds == place.holds or not place.files)
+            if not (is_own or (catalog and _serves(catalog, within, files))):
+                continue
+            is_complete = catalog is not None and all(catalog.find_file(path) >= 0 for path in files)
+            if build and (refresh or not is_complete):
+                catalog = keeper.refresh(update, within, files)
+            if is_own or (catalog and _serves(catalog, within, files)):
+                place.keeper = keeper
+                return catalog
+        raise AssertionError("a place's own index always serves it")
+
+    def existing(self, place: Place) -> Catalog | None:
+        """Raises DamagedIndexError where `open` would rebuild."""
+        for keeper, within in self._choices(place):
+            place.within = within
+            catalog = keeper.location.open()
+            if catalog and _serves(catalog, within, [place.rooted(path) for path in place.files]):
+                return catalog
+        return None
+
+    def _choices(self, place: Place) -> Iterator[tuple[Keeper, bytes]]:
+        """The index that served before; then those of the folder and the folders above it; last its own, new or not."""
+        if place.keeper is not None:
+            yield place.keeper, place.within
+        root = place.folder
+        while True:
+            location = Location(root, self._options)
+            if location.exists():
+                yield self._keeper(location), place.folder[len(root) :].strip(b"/")
+            # Which links form a loop depends on where the walk starts.
+            if self._options.follow or root == os.path.dirname(root):
+                break
+            root = os.path.dirname(root)
+        own = (
+            Location(place.folder, self._options, place.holds) if place.files else Location(place.folder, self._options)
+        )
+        yield self._keeper(own), b""
+
+    def close(self) -> None:
+        for folder in self._spools:
+            if os.path.exists(f"{folder}/-"):
+                os.unlink(f"{folder}/-")
+        for keeper in self._keepers.values():
+            keeper.close()
+        for folder in self._spools:
+            if os.path.isdir(folder):
+                os.rmdir(folder)
+        self._spools.clear()
+
+
+def _serves(catalog: Catalog, folder: bytes, files: Sequence[bytes]) -> bool:
+    """Whether a wider index holds exactly what the place's own would."""
+    if files:
+        return all(catalog.find_file(path) >= 0 for path in files)
+    hides_logs = folder and any((path + b"/").startswith(folder + b"/") for path in catalog.folders_hiding_logs())
+    return catalog.find_folder(folder) >= 0 and not hides_logs

@@ -1,0 +1,180 @@
+"""Reads passages and lines back from the files. The index holds no text, so what is printed is what is there now."""
+
+from __future__ import annotations
+
+import os
+from zlib import crc32
+
+from bm25cli.hits import Line
+from bm25cli.sources.reader import FileSource
+from bm25cli.store.segment import RECODED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from bm25cli.search.snapshot import View
+    from bm25cli.sources.reader import Source
+
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_CHUNK = 1 << 20
+
+
+class Text:
+    """Whole lines of a file as UTF-8, from byte `offset` and line number `line`."""
+
+    __slots__ = ("data", "is_as_indexed", "line", "offset")
+
+    def __init__(self, data: bytes, offset: int, line: int, is_as_indexed: bool = True) -> None:
+        if not offset:
+            data = data.removeprefix(_BYTE_ORDER_MARK)
+        if data.startswith(b"\0"):  # the hole that truncating a log leaves
+            offset += len(data) - len(data := data.lstrip(b"\0"))
+        self.data = data
+        self.offset = offset
+        self.line = line
+        self.is_as_indexed = is_as_indexed
+
+    def lines(self) -> list[Line]:
+        pieces = self.data.split(b"\n")
+        last = pieces.pop()
+        lines = []
+        offset = self.offset
+        for number, piece in enumerate(pieces, self.line):
+            if piece.endswith(b"\r"):
+                lines.append(Line(number, offset, piece[:-1], (), b"\r\n"))
+            else:
+                lines.append(Line(number, offset, piece))
+            offset += len(piece) + 1
+        if last or not lines:
+            lines.append(Line(self.line + len(pieces), offset, last, (), b""))
+        return lines
+
+
+class TextReader:
+    """Keeps the last file open and its last extent decoded."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._catalog = view.catalog
+        self._file = -1
+        self._source: Source | None = None
+        self._is_changed = False
+        self._extent: tuple[int, int, bytes | None] = (-1, -1, None)
+        self._lines: tuple[int, int, list[Line]] = (-1, -1, [])
+
+    def open(self, file: int) -> Source | None:
+        """The file's text, or None if it is gone."""
+        if file != self._file:
+            self.close()
+            self._file = file
+            try:
+                self._source = source = FileSource(self._view.absolute(file))
+            except OSError:
+                return None
+            size, modified, changed, inode = self._catalog.signature(file)
+            self._is_changed = source.signature != (size, modified, abs(changed), inode)
+            if copy := self._catalog.traits(file).copy:
+                from bm25cli.sources.compressed import CopySource
+
+                source.close()
+                self._source = None if self._is_changed else CopySource(os.path.join(self._catalog.folder, copy))
+        return self._source
+
+    def passage(self, file: int, shard: int, passage: int) -> Text | None:
+        """If the file has changed since it was indexed, the lines that now stand in the passage's place."""
+        source = self.open(file)
+        if source is None:
+            return None
+        stored = self._catalog.segments[shard]
+        segment = stored.segment
+        extent = segment.extents.get(passage)
+        is_last = passage + 1 == segment.end_of(extent)
+        start = segment.offsets.get(passage)
+        end = stored.of_extent("text bytes", extent) if is_last else segment.offsets.get(passage + 1)
+        offset = segment.starts.get(extent) + start
+        line = self._catalog.first_line(shard, extent) + stored.column("line").get(passage) + 1
+        if not (self._is_changed or stored.of_extent("flags", extent) & RECODED):
+            return Text(source.read(offset, end - start), offset, line)
+        whole = self._whole_extent(source, shard, extent)
+        if whole is not None and (whole[:end].endswith(b"\n") or not (is_last and self._is_changed)):
+            return Text(whole[start:end], offset, line)
+        count = 60 if is_last else stored.column("line").get(passage + 1) - stored.column("line").get(passage)
+        lines = self._present_lines(file, line, line + max(count, 1) - 1)
+        if not lines:
+            return None
+        return Text(b"".join(each.data + each.ending for each in lines), lines[0].offset, line, is_as_indexed=False)
+
+    def _whole_extent(self, source: Source, shard: int, extent: int) -> bytes | None:
+        """None if it is no longer as it was indexed. That is known of a log that has only grown."""
+        if self._extent[:2] != (shard, extent):
+            from bm25cli.sources.encoding import to_utf8
+
+            stored = self._catalog.segments[shard]
+            traits = self._catalog.traits(self._file)
+            data = source.read(stored.of_extent("start", extent), stored.of_extent("bytes", extent))
+            is_same = not self._is_changed or (
+                traits.log_format and crc32(data) == stored.of_extent("checksum", extent)
+            )
+            self._extent = shard, extent, to_utf8(data, traits.encoding) if is_same else None
+        return self._extent[2]
+
+    def lines(self, file: int, first: int, last: int) -> list[Line]:
+        """Those of the lines `first` to `last` that the file has."""
+        source = self.open(file)
+        if source is None:
+            return []
+        extents = self._view.extents_of(file)
+        starts = [self._catalog.first_line(*extent) + 1 for extent in extents]
+        found: list[Line] = []
+        for at, (shard, extent) in enumerate(extents):
+            if starts[at] > last or (at + 1 < len(starts) and starts[at + 1] < first):
+                continue
+            if self._lines[:2] != (shard, extent):
+                whole = self._whole_extent(source, shard, extent)
+                if whole is None or (self._is_changed and at + 1 == len(starts)):
+                    return self._present_lines(file, first, last)
+                offset = self._catalog.segments[shard].of_extent("start", extent)
+                self._lines = shard, extent, Text(whole, offset, starts[at]).lines()
+            # A line that is cut between extents is given by its first piece.
+            wanted = max(first, found[-1].number + 1 if found else first, starts[at])
+            found += self._lines[2][wanted - starts[at] : last - starts[at] + 1]
+        return found
+
+    def _present_lines(self, file: int, first: int, last: int) -> list[Line]:
+        found: list[Line] = []
+        for text in self.chunks(file):
+            if text.line > last:
+                break
+            if text.line + text.data.count(b"\n") >= first:
+                found += text.lines()[max(first - text.line, 0) : last - text.line + 1]
+        return found
+
+    def chunks(self, file: int) -> Iterator[Text]:
+        """All of the file as it is now, in runs of whole lines."""
+        import codecs
+
+        source = self.open(file)
+        encoding = self._catalog.traits(file).encoding
+        if source is None or not encoding:
+            return
+        decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
+        waiting: list[bytes] = []
+        offset, line = 0, 1
+        for at in range(0, source.size, _CHUNK):
+            data = source.read(at, _CHUNK)
+            is_last = at + _CHUNK >= source.size
+            if decoder is not None:
+                data = decoder.decode(data, is_last).encode("utf-8", "replace")
+            end = len(data) if is_last else data.rfind(b"\n") + 1
+            if end:
+                whole = b"".join([*waiting, data[:end]])
+                yield Text(whole, offset, line, not self._is_changed)
+                offset, line, waiting = offset + len(whole), line + whole.count(b"\n"), []
+            waiting.append(data[end:])
+
+    def close(self) -> None:
+        if self._source is not None:
+            self._source.close()
+        self._file, self._source = -1, None
+        self._extent, self._lines = (-1, -1, None), (-1, -1, [])
