@@ -62,7 +62,7 @@ def build(commands: Iterable[Command]) -> typer.Typer:
     app.callback()(_program)
     for command in commands:
         examples = "\n\n".join(
-            f"[bold]{_literal(line)}[/]\n\n[dim]{_literal(does)}[/]" for line, does in command.examples
+            f"[bold]{_literal(line)}[/]  [dim]# {_literal(does)}[/]" for line, does in command.examples
         )
         app.command(
             command.name,
@@ -85,7 +85,9 @@ def _show_version(asked: bool) -> None:
 def _program(
     version: Annotated[
         bool,
-        typer.Option("--version", "-V", help="Show the version and the kind of kernels.", callback=_show_version),
+        typer.Option(
+            "--version", "-V", help="Show the version and the kind of kernels.", callback=_show_version, metavar=""
+        ),
     ] = False,
 ) -> None:
     """The program's own options."""
@@ -134,7 +136,7 @@ def _option_parameter(name: str, option: Option, heading: str) -> inspect.Parame
         None if option.metavar else False,
         *option.flags,
         help=_literal(described(option)),
-        metavar=option.metavar or None,
+        metavar=option.metavar,
         show_default=False,
         rich_help_panel=heading,
     )

@@ -147,18 +147,16 @@ def read(command: Command, words: Sequence[str]) -> Call | None:
         elif len(word) < 2 or word[0] != "-":
             arguments.append(word)
         else:
-            flag, equals, attached = word.partition("=")
-            flags = [flag] if flag in command.by_flag or word[1] == "-" else ["-" + letter for letter in word[1:]]
-            for count, each in enumerate(flags, 2):
-                option = command.by_flag.get(each)
-                if option is None or (equals and each == flag and count == 2 and not option.metavar):
+            is_long = word[1] == "-"
+            name, equals, attached = word.partition("=")
+            for end, flag in enumerate([name] if is_long else ["-" + letter for letter in word[1:]], 2):
+                option = command.by_flag.get(flag)
+                if option is None or (is_long and equals and not option.metavar):
                     return None
                 if not option.metavar:
                     uses.append((option, ""))
                     continue
-                if len(flags) > 1:  # short flags together: the rest of the word is the value
-                    equals = attached = word[count:]
-                value = attached if equals else next(rest, None)
+                value = (attached if equals else next(rest, None)) if is_long else word[end:] or next(rest, None)
                 if value is None:
                     return None
                 uses.append((option, value))

@@ -21,6 +21,7 @@ RANKED_LIST_LENGTH = 10
 UNCUT = ("all", "syntax", "by_file", "vimgrep", "count")
 # Keys of the options that show no ranking to tell a weak hit from a good one, so every word is required.
 UNRANKED = ("quiet", "count")
+TEXTLESS = ("quiet", "counts", "paths")  # formats
 
 
 class Request:
@@ -33,10 +34,10 @@ class Request:
         call.add_settings(next((path for path in self.paths if path != STDIN), "."))
         self.values = values = call.values
         self.index_options = call.options(IndexOptions)
-        self.options = call.options(SearchOptions).but(**self._implied())
-
         self.on_terminal = os.isatty(1)
         self.format = self._format()
+        self.options = call.options(SearchOptions).but(**self._implied())
+
         when = values.get("color", "auto")
         self.color = use_color(when, 1) or (when == "auto" and "pretty" in values and not os.environ.get("NO_COLOR"))
         self.every_line = "all" in values or "vimgrep" in values or "count" in values or self.format == "rg-json"
@@ -54,6 +55,7 @@ class Request:
         implied = {
             "top": values.get("top", None if uncut else RANKED_LIST_LENGTH),
             "require_all": values.get("require_all", not by_score or any(key in values for key in UNRANKED)),
+            "read_text": self.format not in TEXTLESS,
         }
         if "quiet" in values:
             implied["top"] = 1

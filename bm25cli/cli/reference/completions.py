@@ -144,7 +144,7 @@ def _zsh_spec(option: Option, flag: str) -> str:
     if not option.metavar:
         return _quoted(f"{repeat}{flag}[{summary}]")
     if option.metavar == "TYPE":
-        action = f"{{compadd -- $({LIST_TYPES})}}"
+        action = f"{{compadd -- $({LIST_TYPES})}}".replace(":", "\\:")
     elif values := _values(option):
         action = f'{{compadd -S "" -- {" ".join(values)}}}' if values[0].endswith("=") else f"({' '.join(values)})"
     else:

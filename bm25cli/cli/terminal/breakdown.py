@@ -129,9 +129,7 @@ class Breakdown:
 
 def _word_rows(word: str, parts: list[Row], folded: bool) -> list[Row]:
     """A word's own row, and under it its parts or characters."""
-    whole = next((row for row in parts if _letters(row.label) == _letters(word)), None)
-    if len(parts) == 1 and (whole or width(word) <= len(word)):  # a stem is the word; one character of it is not
-        whole = parts[0]
+    whole = _whole(word, parts)
     others = [row for row in parts if row is not whole]
     head = whole or Row("")
     head.label = _label(word)
@@ -143,6 +141,16 @@ def _word_rows(word: str, parts: list[Row], folded: bool) -> list[Row]:
     for row in others:
         row.label = ("└ " if row is others[-1] else "├ ") + row.label
     return [head, *others]
+
+
+def _whole(word: str, parts: list[Row]) -> Row | None:
+    """The row of the term that spells the whole word, but for its ending."""
+    longest = max(parts, key=lambda row: _letters(row.label))
+    if width(word) > len(word):  # Chinese, which has no endings
+        return longest if _letters(longest.label) >= _letters(word) else None
+    rest = sum(_letters(row.label) for row in parts if row is not longest)
+    is_joined = _letters(longest.label) >= rest and all(row.label[:-1] in longest.label for row in parts)
+    return longest if len(parts) == 1 or (is_joined and len(word.split()) == 1 and len(parts) > 2) else None
 
 
 def _label(text: str) -> str:

@@ -24,7 +24,7 @@ RECORD_LINE_ROWS = 6
 EXACT_LINE_ROWS = 8
 WIDEST_HEADER = 100  # on a wider screen the score would stray from its hit
 NUMBER_CELLS = 5
-LEVEL_COLORS = {"fatal": "1;97;41", "crit": "1;97;41", "err": "1;31", "warn": "1;33", "info": "32", "notice": "32"}
+LEVEL_COLORS = {"fatal": "1;97;41", "error": "1;31", "warning": "1;33", "notice": "32", "info": "32"}
 
 
 def write_cards(results: Results, request: Request) -> None:
@@ -149,8 +149,7 @@ def _carets(row: Marked) -> str:
 def _record_labels(hit: Hit) -> list[tuple[str, str]]:
     labels = []
     if level := hit.level:
-        color = next((color for name, color in LEVEL_COLORS.items() if level.lower().startswith(name)), DIM)
-        labels.append((visible(level.upper()), color))
+        labels.append((visible(level.upper()), LEVEL_COLORS.get(level, DIM)))
     if time := hit.time:
         labels.append((f"{time:%Y-%m-%d %H:%M:%S}", SYMBOL))
         labels.append((f"{time:%z}".replace("+0000", "UTC"), DIM))
