@@ -1,4 +1,4 @@
-"""What can be asked of an index and of a search. Plain classes, because `dataclasses` takes longer to import than a search."""
+"""What can be asked of an index and of a search. These are plain classes, as `dataclasses` is slow to import."""
 
 from __future__ import annotations
 

@@ -124,7 +124,7 @@ class Keeper:
             return self._build(update, changes, files, merge=False)
         except OSError as error:
             raise Bm25Error(
-                f"cannot write an index, even a temporary one: {error.strerror}\nFree some space, or set BM25_CACHE_DIR."
+                f"cannot write an index, even a temporary one: {error.strerror}\nFree space, or set BM25_CACHE_DIR."
             ) from None
 
     def _build(self, update: Update, changes: Changes | None, files: Sequence[bytes], merge: bool) -> Catalog:
@@ -137,8 +137,8 @@ class Keeper:
             changes = Changes()
             changes.rules = self.location.holds == TREE
             changes.named.update(files)
-        # A log that is rotated while it is being read gets a second try; one that never stops growing does not.
-        for _ in range(2):
+        is_first_try = True
+        while True:
             draft = Draft(self.location, self.catalog)
             plan = Plan(draft, changes, merge)
             update.indexed += plan.indexed
@@ -152,9 +152,10 @@ class Keeper:
             changes = Changes()
             changes.files.update(draft.paths[file] for file in build.overtaken)
             changes.folders.update(path.rpartition(b"/")[0] for path in changes.files)
-            if not changes:
-                break
-        return catalog
+            # A log that is rotated while it is being read gets a second try; one that never stops growing does not.
+            if not (changes and is_first_try):
+                return catalog
+            is_first_try = False
 
     def close(self) -> None:
         self.catalog = None

@@ -1,4 +1,4 @@
-"""Runs workers. They are plain subprocesses: a fork is unsafe beside threads, and a spawn reruns the caller's script."""
+"""Runs workers as plain subprocesses: a fork is unsafe beside threads, and a spawn reruns the caller's script."""
 
 from __future__ import annotations
 

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
     from bm25cli.sources.signature import Signature
 
-    # A file's number and path; then None to index all of it, or its traits, its inode, the size of its text and a range.
+    # A file's number and path; then None to index all of it, or its traits, inode, size of text and a range.
     Job: TypeAlias = tuple[int, bytes, tuple[Fields, int, int, int, int] | None]
     # A file's number, signature and traits. A job on a range has None in place of both, or MISSING if it failed.
     Outcome: TypeAlias = tuple[int, Signature | None, Fields | None]

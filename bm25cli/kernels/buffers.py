@@ -6,9 +6,19 @@ import mmap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypeAlias
+    from collections.abc import Iterator
+    from typing import Any, Protocol, TypeAlias
 
     Buffer: TypeAlias = memoryview[int]
+
+    class Reals(Protocol):
+        """A memoryview of floats, which the standard library's stubs do not let one assign to."""
+
+        def __len__(self) -> int: ...
+        def __iter__(self) -> Iterator[float]: ...
+        def __getitem__(self, index: int) -> float: ...
+        def __setitem__(self, index: int, value: float) -> None: ...
+
 
 _ITEM_BYTES = {"B": 1, "i": 4, "I": 4, "q": 8, "Q": 8, "d": 8}
 _MAPPED_FROM = 1 << 15
@@ -21,6 +31,10 @@ def zeros(kind: Any, count: int) -> Buffer:
         return cast(bytearray(size), kind)
     pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
     return cast(pages, kind)
+
+
+def reals(count: int) -> Reals:
+    return zeros("d", count)  # type: ignore[return-value]
 
 
 def cast(data: Any, kind: Any) -> Buffer:

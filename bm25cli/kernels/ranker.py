@@ -7,7 +7,7 @@ window the terms that cannot reach the top by themselves are only looked up for 
 from __future__ import annotations
 
 from bm25cli.kernels import system
-from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.buffers import reals, zeros
 from bm25cli.kernels.leaders import Leaders, Timeline, in_units
 
 TYPE_CHECKING = False
@@ -46,6 +46,7 @@ class Target:
         if timeline is not None:
             self.timeline = timeline
         self.named: list[int] | None = None
+        self.path_bounds = reals(0)
         self.highest_path = 0.0
 
 
@@ -53,15 +54,15 @@ class Ranker:
     def __init__(self, scorer: Scorer, targets: list[Target], factors: Sequence[float], order: int) -> None:
         self.scorer = scorer
         self.targets = targets
-        self.factors = zeros("d", 256 if len(factors) > 1 else 1)
+        self.factors = reals(256 if len(factors) > 1 else 1)
         for index, factor in enumerate(factors):
             self.factors[index] = factor
         self.highest_factor = max(factors)
         self.order = order
         self.set_filter(_EARLIEST, _LATEST, 0)
-        self.sums = zeros("d", WINDOW)
+        self.sums = reals(WINDOW)
         self.marked = zeros("Q", WINDOW >> 6)
-        self.bounds = zeros("d", 2 * scorer.terms + 1)  # by term; then what is left to gain at each look-up
+        self.bounds = reals(2 * scorer.terms + 1)  # by term; then what is left to gain at each look-up
         self.lists = zeros("q", 3 * scorer.terms)  # whether a term drives; terms by worth for their cost; look-ups
 
     def set_filter(self, since: int, until: int, level: int) -> None:
@@ -102,7 +103,7 @@ class Ranker:
         if target.named is None:
             target.named = []
             if self.scorer.formula.uses_paths:
-                target.path_bounds = zeros("d", len(target.allowed))
+                target.path_bounds = reals(len(target.allowed))
                 target.highest_path = self.scorer.bound_paths(target.path_bounds, target.named)
         return 0
 

@@ -6,14 +6,14 @@ group is present if its whole is, or all of its parts are. Whether they stand to
 
 from __future__ import annotations
 
-from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.buffers import reals, zeros
 from bm25cli.kernels.postings import Cursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from bm25cli.kernels.buffers import Buffer
+    from bm25cli.kernels.buffers import Reals
     from bm25cli.kernels.shards import Scope, Segment, TermKey
 
 # A clause's role, as bits. A hit needs one clause that FINDS, if the query has any.
@@ -50,9 +50,9 @@ class Formula:
         self.curve = curve
         self.k1 = k1
         self.flat_records = flat_records
-        self.weights = zeros("d", 7)
-        self.bases = zeros("d", 7)
-        self.slopes = zeros("d", 7)
+        self.weights = reals(7)
+        self.bases = reals(7)
+        self.slopes = reals(7)
         for field in range(7):
             self.weights[field] = weights[field]
             self.bases[field] = 1 - b[field]
@@ -87,8 +87,8 @@ class Scorer:
         while len(spare) < self.terms * (2 if formula.uses_paths else 1):
             spare.append(Cursor())
         self.cursors = spare
-        self.worths = zeros("d", self.terms)
-        self.tf_parts = zeros("d", self.terms)
+        self.worths = reals(self.terms)
+        self.tf_parts = reals(self.terms)
         self.counts = zeros("q", 4 * self.terms)  # value, count in the name, in folders, in PATH itself
         self.program = zeros("q", len(program))
         self.clause_starts = zeros("q", len(program))
@@ -180,7 +180,7 @@ class Scorer:
             tf += self.formula.scaled(FOLDER, self.counts[4 * term + 2], self.folder_length)
         return tf
 
-    def bound_paths(self, bounds: Buffer, named: list[int]) -> float:
+    def bound_paths(self, bounds: Reals, named: list[int]) -> float:
         """Fills in the most that each file's path can add, lists the files with a term in their name, and returns the
         highest bound."""
         highest = 0.0

@@ -66,7 +66,7 @@ class Execution:
                 scope,
                 memoryview(allowed[at]),
                 is_narrowed,
-                classes and classes.marks[at],
+                classes.marks[at] if classes else None,
                 timelines[at] if timelines else None,
             )
             for at, scope in enumerate(self.scopes)

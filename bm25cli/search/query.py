@@ -165,9 +165,9 @@ class Parser:
             units.pop()
         start = 0
         for end in range(1, len(units) + 1):
-            if end < len(units) and units[end].marker == units[start].marker:
-                if not units[end].marker or units[end].start == units[end - 1].end:
-                    continue
+            is_alike = end < len(units) and units[end].marker == units[start].marker
+            if is_alike and (not units[end].marker or units[end].start == units[end - 1].end):
+                continue
             run = units[start:end]
             word = data[run[0].start if start else 0 : run[-1].end if end < len(units) else len(data)].decode()
             start = end

@@ -1,4 +1,4 @@
-"""The second stage: bonuses for a fixed number of the best passages, whatever the filters and however many are shown."""
+"""The second stage: bonuses for a fixed number of the best passages, whatever the filters and -k are."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The files under the PATHs at one moment, with their exact statistics. It hides segments and deletions from ranking."""
+"""The files under the PATHs at one moment, with their exact statistics. It hides segments and deletions."""
 
 from __future__ import annotations
 

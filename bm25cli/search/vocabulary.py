@@ -87,7 +87,7 @@ def near_spellings(snapshot: Snapshot, analyzer: Analyzer, word: bytes) -> list[
     if not (word.isascii() and 2 < len(word) <= 40):
         return []
     letters = [bytes([letter]) for letter in (b"0123456789" if word.isdigit() else b"abcdefghijklmnopqrstuvwxyz")]
-    slips = set()
+    slips: set[bytes] = set()
     for at in range(len(word) + 1):
         head, tail = word[:at], word[at:]
         slips.update((head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]))

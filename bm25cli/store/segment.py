@@ -1,4 +1,4 @@
-"""Reads a segment: the terms and passages of some extents. An extent is a stretch of one file, of about 1 MiB at most."""
+"""Reads a segment: the terms and passages of some extents. An extent is up to about 1 MiB of one file."""
 
 from __future__ import annotations
 
