@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 FILES = {
-    "net/retry.py": 'def backoff_delay(attempt):\n    """Exponential backoff between each retry."""\n    return 2\n',
+    "net/retry.py": 'def delay(attempt):\n    """Exponential backoff between each retry."""\n    return 2\n',
     "notes.txt": "retry later\nnothing here\nretry again\n",
     "other.txt": "unrelated\n",
 }
@@ -61,7 +61,7 @@ def test_json_adds_up(bm25, tree):
     )
     assert first["passage"] + "\n" == FILES["net/retry.py"]
     assert [first["text"][match["start"] : match["end"]] for match in first["matches"]] == ["backoff", "retry"]
-    assert first["context"] == [{"line": 1, "text": "def backoff_delay(attempt):"}]
+    assert first["context"] == [{"line": 1, "text": "def delay(attempt):"}]
     for hit in (first, second):
         assert hit["score"] == pytest.approx(sum(part["score"] for part in hit["terms"] + hit["adjustments"]))
         assert all(term["score"] == term["weight"] * term["idf"] * term["tf_part"] for term in hit["terms"])

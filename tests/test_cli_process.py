@@ -12,6 +12,17 @@ import bm25cli
 
 # Beyond the package itself and what the interpreter loads anyway.
 ALLOWED_IMPORTS = {"Stemmer", "__future__", "_json", "_struct", "array", "gc", "math", "mmap", "time", "zlib"}
+# Cython imports collections.abc for its memory views, and that imports the rest.
+ALLOWED_IMPORTS |= {
+    "collections",
+    "collections.abc",
+    "_collections",
+    "itertools",
+    "keyword",
+    "operator",
+    "_operator",
+    "reprlib",
+}
 LIST_IMPORTS = """
 import os, sys
 before = set(sys.modules)
@@ -29,7 +40,7 @@ def test_a_piped_search_imports_almost_nothing(bm25, tree, arguments):
     # -S, because a development environment's .pth files import much that would hide an import of ours.
     paths = os.pathsep.join([str(Path(bm25cli.__file__).parent.parent), *sys.path])
     done = subprocess.run(
-        [sys.executable, "-S", "-c", LIST_IMPORTS, *arguments, "--no-refresh"],
+        [sys.executable, "-S", "-c", LIST_IMPORTS, *arguments],
         cwd=root,
         env={**os.environ, "PYTHONPATH": paths},
         stdin=subprocess.DEVNULL,

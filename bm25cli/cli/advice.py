@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MOST_WORDS = 3  # that are advised on
 MOST_OCCURRENCES = 10_000  # that are counted
+MOST_PASSAGES_WALKED = 20_000  # in a larger tree, naming what was left out would take longer than the search
 NARROWING = ("--glob", "--type", "--type-not", "--must", "--not", "--since", "--until", "--level")
 
 
@@ -31,8 +32,7 @@ def write_footer(results: Results, request: Request, index: Index | None, count:
     if not count:
         lines.append("No hits.")
     elif results.is_cut:
-        which = "best" if request.options.sort == "score" else "first"
-        lines.append(f"These are the {which} {count:,}; there are more. Use -k {count * 3} or --all.")
+        lines.append(f"Cut at {count:,}; there are more. Use -k {count * 3} or --all.")
     lines += _missing_words(results.missing, index)
     if index is not None:
         if not results.exact:
@@ -79,6 +79,9 @@ def _ways_to_widen(results: Results, request: Request, index: Index) -> Iterator
             yield f"The settings narrow the search to the globs {' '.join(options.globs)}: use --no-config."
     if not options.refresh:
         yield "The index may be behind the files: leave out --no-refresh."
+    elif request.paths != [STDIN] and results.documents > MOST_PASSAGES_WALKED:
+        if not (request.index_options.hidden and request.index_options.no_ignore):
+            yield "Ignored and hidden files are left out: -uu searches them, and bm25 status --skipped lists them."
     elif request.paths != [STDIN]:
         yield from _left_out(index)
 
@@ -108,12 +111,12 @@ def _occurrences(request: Request, index: Index) -> Iterator[str]:
     times = [hit.time for hit in results if hit.is_record]
     known = [time for time in times if time is not None]
     if results.is_cut:
-        yield f"“{request.query}” occurred more than {MOST_OCCURRENCES:,} times."
+        yield f"It occurred more than {MOST_OCCURRENCES:,} times."
     elif len(times) > 1 and known:
         span = f"first {min(known):%Y-%m-%d %H:%M:%S}, last {max(known):%Y-%m-%d %H:%M:%S}"
-        yield f"“{request.query}” occurred {len(times):,} times: {span}."
+        yield f"It occurred {len(times):,} times: {span}."
     elif times:
-        yield f"“{request.query}” occurred {'once' if len(times) == 1 else f'{len(times):,} times'}."
+        yield f"It occurred {'once' if len(times) == 1 else f'{len(times):,} times'}."
 
 
 def listing(items: Sequence[str], conjunction: str) -> str:

@@ -7,18 +7,17 @@ from bm25cli.cli.commands.common import printable
 from bm25cli.cli.grammar import Call, Command, Option
 from bm25cli.cli.json_lines import hit_object, write_object
 from bm25cli.cli.progress import IndexingBar
-from bm25cli.cli.request import Request, require_paths
+from bm25cli.cli.request import Request
 from bm25cli.cli.streams import report, show
 from bm25cli.cli.terminal.cards import Cards
 
 
 def run(call: Call) -> int:
     from bm25cli.api import Index
+    from bm25cli.search.explanation import split_place
 
     query, place, *paths = call.arguments
-    file, _, line = place.rpartition(":")
-    file = file if line.isdigit() and not os.path.exists(place) else place
-    require_paths([file])
+    file, _ = split_place(place)
     if not paths and not os.path.abspath(file).startswith(os.path.join(os.getcwd(), "")):
         paths = [os.path.dirname(file) or "."]
     call.arguments = [query, *paths]

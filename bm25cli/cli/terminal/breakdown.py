@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 BAR_CELLS = 10
 EIGHTHS = " ▏▎▍▌▋▊▉"
+SHORT_LABEL = 12
 WIDEST_LABEL = 24
 MOST_TERMS = 8  # beyond these, the parts of a word share a row
 MOST_WORDS = 8  # beyond these, the weakest words share a row
@@ -137,6 +138,8 @@ def _word_rows(word: str, parts: list[Row], folded: bool) -> list[Row]:
         names = " ".join(row.label for row in others)
         if whole is None:
             return [Row(head.label, _total(others), note=f"   from {names}")]
+        if width(names) <= SHORT_LABEL:
+            return [head, Row(f"└ {names}", _total(others))]
         return [head, Row(f"└ {len(others)} parts", _total(others), note=f"   {names}")]
     for row in others:
         row.label = ("└ " if row is others[-1] else "├ ") + row.label
@@ -170,9 +173,10 @@ def _detail(term: TermScore, cells: int) -> str:
     weight = "" if term.weight == 1 else f"{term.weight:.2f} × "
     formula = f" = {weight}idf {rounded(term.idf)} × tf {term.tf_part:.2f}"
     origin = [] if term.origin == "query" else [term.origin]
-    for counts in (_counts(term, FIELD_PLACES), _counts(term, {}), [f"{term.tf:,}×"], []):
+    brief = _counts(term, {})
+    for counts in (_counts(term, FIELD_PLACES), brief, brief[:1], []):
         remarks = ", ".join(origin + counts)
-        detail = f"{formula}   ({remarks})" if remarks else formula
+        detail = f"{formula}  ({remarks})" if remarks else formula
         if len(detail) <= cells:
             return detail
     return formula

@@ -108,8 +108,10 @@ class Cards:
         indent = min((text.indent for text in texts if text.text), default=0)
         best, previous = hit.line, None
         for line, text in zip(lines, texts, strict=True):
-            if hit.is_record and previous and line.number > previous + 1:
-                show(self._style(f"{'':{digits}} ┆ {line.number - previous - 1:,} more lines", DIM))
+            left_out = line.number - previous - 1 if previous else 0
+            if left_out:
+                count = f" {left_out:,} more line{'s' * (left_out > 1)}" if hit.is_record else ""
+                show(self._style(f"{'':{digits}} ┆{count}", DIM))
             previous = line.number
             rows = RECORD_LINE_ROWS if hit.is_record else BEST_LINE_ROWS if line.number == best else 1
             self._write_line(line, text.part(indent, len(text.text)), digits, rows, line.number == best)
@@ -167,11 +169,15 @@ def _passage_excerpt(lines: Sequence[Line], best: Line) -> list[Line]:
             break
         chosen[line.number] = line
         seen |= _words(line)
-    near = {line.number - best.number: line for line in lines if abs(line.number - best.number) <= EXCERPT_LINES}
-    for distance in (1, -1, 2, 3):
-        line = near.get(distance, best)
-        if len(chosen) < EXCERPT_LINES and any(map(str.isalnum, line.data[:400].decode(errors="replace"))):
-            chosen[line.number] = line
+    near = {line.number: line for line in lines}
+    for step in (1, -1, 1, 1):
+        number = best.number
+        while number in chosen:
+            number += step
+        if len(chosen) < EXCERPT_LINES and number in near and len(near[number].data.strip()) > 2:
+            chosen[number] = near[number]
+    for number in [number + 1 for number in chosen if number + 2 in chosen]:  # a gap's mark would take a row too
+        chosen[number] = near[number]
     return [chosen[number] for number in sorted(chosen)]
 
 
