@@ -36,6 +36,15 @@ def test_a_row_for_each_hit_or_each_line(bm25, tree):
     assert bm25("later", "-A1", ".").lines == ["./notes.txt:1:retry later", "./notes.txt-2-nothing here"]
 
 
+def test_an_editor_jumps_to_the_best_line(bm25, tree):
+    tree({"a.txt": "retry\né retry later\n"})
+    assert [row.rpartition(":")[0] for row in bm25("--vimgrep", "retry later").lines] == [
+        "a.txt:2:4",
+        "a.txt:2:10",
+        "a.txt:1:1",
+    ]
+
+
 def test_files_counts_and_quiet(bm25, tree):
     tree(FILES)
     assert bm25("-l", "backoff retry").lines == ["net/retry.py", "notes.txt"]

@@ -127,7 +127,7 @@ def missing_path(path: str, paths: list[str], query: str) -> str:
     from difflib import get_close_matches
     from shlex import join
 
-    message = f"{path}: no such file or folder".replace("\n", "\\n")
+    message = f"{path or repr(path)}: no such file or folder".replace("\n", "\\n")
     folder, name = os.path.split(path.rstrip("/"))
     try:
         near = get_close_matches(name, os.listdir(folder or "."), 1, 0.75)

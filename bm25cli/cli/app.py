@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from bm25cli import __version__
 from bm25cli.cli.advice import aside
@@ -52,6 +52,7 @@ def read(words: list[str]) -> Call | None:
 
 def build(commands: Iterable[Command]) -> typer.Typer:
     app = typer.Typer(
+        cls=_Program,
         help=_literal(f"{SUMMARY}\n\n{DESCRIPTION}"),
         epilog="bm25 COMMAND --help lists a command's options; man bm25 has the rest.",
         add_completion=False,  # the scripts in completions/ start no Python on each Tab
@@ -62,7 +63,7 @@ def build(commands: Iterable[Command]) -> typer.Typer:
     app.callback()(_program)
     for command in commands:
         examples = "\n\n".join(
-            f"[bold]{_literal(line)}[/]  [dim]# {_literal(does)}[/]" for line, does in command.examples
+            f"[bold]{_literal(line)}[/]\n\n[dim]{_literal(does)}[/]" for line, does in command.examples
         )
         app.command(
             command.name,
@@ -93,8 +94,21 @@ def _program(
     """The program's own options."""
 
 
+class _PlainHelpFlag:
+    """Keeps typer from showing <bool> beside --help."""
+
+    def get_help_option(self, ctx: Any) -> Any:
+        option = super().get_help_option(ctx)  # type: ignore[misc]
+        option.metavar = ""
+        return option
+
+
+class _Program(_PlainHelpFlag, TyperGroup):
+    pass
+
+
 def _command_class(command: Command) -> type[TyperCommand]:
-    class OrderedCommand(TyperCommand):
+    class OrderedCommand(_PlainHelpFlag, TyperCommand):
         def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
             # Of -i and -s the last wins, and only the parser knows which that was.
             ctx.meta["order"] = [parameter.name for parameter in self.make_parser(ctx).parse_args(list(args))[2]]

@@ -25,7 +25,11 @@ def chosen_lines(hit: Hit, request: Request) -> Sequence[Line]:
     lines = hit.lines
     if len(lines) == 1 or not request.query.strip():
         return lines
-    return [line for line in lines if line.matches] or (hit.best_line,)
+    matching = [line for line in lines if line.matches]
+    if "vimgrep" in request.values and request.options.sort == "score" and not (request.before or request.after):
+        best = hit.line
+        matching.sort(key=lambda line: line.number != best)  # an editor jumps to the first row
+    return matching or (hit.best_line,)
 
 
 def shortened(line: Line, request: Request) -> Line:

@@ -6,6 +6,8 @@ import os
 import sys
 from time import monotonic
 
+from bm25cli.errors import Bm25Error
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -22,6 +24,8 @@ _output: BinaryIO | None = None
 def output() -> BinaryIO:
     global _output
     if _output is None:
+        if sys.stdout is None:  # descriptor 1 may by now be some file of ours
+            raise Bm25Error("standard output is closed; use -q to get only the exit status")
         _output = open(1, "wb", BATCH_BYTES, closefd=False)  # noqa: SIM115
     return _output
 
@@ -58,6 +62,8 @@ def tell(message: str, code: str = "") -> None:
 
     if _output is not None:
         _output.flush()
+    if sys.stderr is None:
+        return
     lines = (visible(line) for line in message.split("\n"))
     text = "".join(f"{code}{line}\x1b[0m\n" if code else line + "\n" for line in lines)
     try:

@@ -51,14 +51,13 @@ def run(call: Call) -> int:
 
 
 def _describe(status: Status) -> None:
-    share = f" ({status.index_bytes / status.text_bytes:.0%} of the text)" if status.text_bytes > 10**6 else ""
     skipped = f", and {status.skipped:,} skipped (see --skipped)" if status.skipped else ""
     rows = [
         ("Root", status.root),
         ("Files", f"{status.files:,} ({size(status.text_bytes)}){skipped}"),
         ("Passages", f"{status.passages:,}"),
         ("Terms", f"{status.terms:,}"),
-        ("Size", size(status.index_bytes) + share),
+        ("Size", size(status.index_bytes)),
         ("Segments", f"{status.segments:,}"),
         ("Updated", _updated(status)),
         ("Watcher", f"running, process {status.watcher}" if status.watcher else "none"),
@@ -103,7 +102,8 @@ COMMAND = Command(
     "status",
     "[PATH]",
     "Show an index's files, passages, terms, size and watcher.",
-    "It describes the index as it stands. The exit status is 1 if PATH has none.",
+    "It describes the index as it stands. If that is a parent folder's, the files and passages are those under PATH. "
+    "The exit status is 1 if PATH has no index.",
     {
         "Output": [
             Option("--json", "Write one JSON object for each index, or for each skipped file."),
