@@ -1,0 +1,130 @@
+"""Time zones, and the moments that --since and --until name."""
+
+from __future__ import annotations
+
+import re
+import time
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+
+from bm25cli.errors import Bm25Error
+
+_SECONDS_IN = {
+    "s sec secs second seconds 秒": 1,
+    "m min mins minute minutes 分 分钟": 60,
+    "h hr hrs hour hours 小时": 3600,
+    "d day days 天": 86_400,
+    "w wk week weeks 周": 604_800,
+}
+_DAYS_AGO = {"today": 0, "yesterday": 1, "今天": 0, "昨天": 1, "前天": 2}
+_EXAMPLES = "2h, '3 days ago', yesterday, 14:00, 2026-03-01 or '2026-03-01 14:00'"
+
+_OFFSET = r"(?:utc|gmt)?([+-])(\d\d?)(?::?([0-5]\d))?"
+_AMOUNT = r"(\d+(?:\.\d+)?) ?([a-z]+|分钟|小时|[秒分天周])[ ,]*"
+_MOMENT = (
+    rf"(?:(?P<word>{'|'.join(_DAYS_AGO)})|(?P<year>\d{{4}})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日号]?)?"
+    r"(?:(?:[ t_]|(?<!\d))(?P<hour>\d\d?)[:时点](?P<minute>\d\d)(?:[:分](?:(?P<second>\d\d(?:[.,]\d+)?)秒?)?)?"
+    r" ?(?P<half>am|pm)? ?(?P<zone>z|(?:utc|gmt)?(?:[+-][\d:]+)?))?"
+)
+_EPOCH = datetime(1970, 1, 1)
+
+
+class _LocalZone(tzinfo):
+    """The system's zone, with the offset that it has on each date. The standard library has only today's."""
+
+    def utcoffset(self, moment: datetime | None) -> timedelta | None:
+        if moment is None:
+            return None
+        wall = moment.replace(tzinfo=None, microsecond=0)
+        return wall - _EPOCH - timedelta(seconds=wall.timestamp())
+
+    def dst(self, moment: datetime | None) -> None:
+        return None
+
+    def tzname(self, moment: datetime | None) -> str | None:
+        return time.localtime(moment.timestamp()).tm_zone if moment else None
+
+    def fromutc(self, moment: datetime) -> datetime:
+        local = datetime.fromtimestamp(moment.replace(tzinfo=UTC, microsecond=0).timestamp())
+        return local.replace(tzinfo=self, microsecond=moment.microsecond)
+
+
+def zone(tz: str | None) -> tzinfo:
+    """The zone with an IANA name or an offset; for None, the system's."""
+    if tz is None or tz.lower() == "local":
+        return _LocalZone()
+    if tz.lower() in ("utc", "gmt", "z"):
+        return UTC
+    offset = re.fullmatch(_OFFSET, tz.lower())
+    if offset and int(offset[2]) < 24:
+        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return timezone(size if offset[1] == "+" else -size)
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(tz)
+    except (KeyError, ValueError, OSError):
+        raise Bm25Error(
+            f"{tz!r} is not a time zone. Use a name like Europe/Berlin, UTC or an offset like +08:00."
+        ) from None
+
+
+def parse_moment(text: str, zone: tzinfo, *, end: bool, now: datetime | None = None) -> datetime:
+    """The moment that `text` names, in `zone` unless it has its own. With `end`, a date alone is its last instant."""
+    words = " ".join(text.lower().split())
+    now = (now or datetime.now(UTC)).astimezone(UTC)
+    try:
+        ago = _duration(words)
+        moment = (now - ago).astimezone(zone) if ago is not None else _absolute(words, zone, end, now)
+        if moment is not None:
+            moment.astimezone(UTC)  # fails at the ends of the calendar
+            return moment
+    except (ValueError, OverflowError, OSError) as error:
+        raise Bm25Error(f"{text!r} is not a possible time: {error}. Type one like {_EXAMPLES}.") from None
+    raise Bm25Error(_advice(text))
+
+
+def _duration(words: str) -> timedelta | None:
+    if words in ("now", "现在"):
+        return timedelta()
+    amounts = words.removeprefix("-").removesuffix("ago").removesuffix("前")
+    if not re.fullmatch(f"(?:{_AMOUNT})+", amounts):
+        return None
+    units = {name: seconds for names, seconds in _SECONDS_IN.items() for name in names.split()}
+    parts = re.findall(_AMOUNT, amounts)
+    if any(unit not in units for _, unit in parts):
+        return None
+    return timedelta(seconds=sum(float(amount) * units[unit] for amount, unit in parts))
+
+
+def _absolute(words: str, default_zone: tzinfo, end: bool, now: datetime) -> datetime | None:
+    if epoch := re.fullmatch(r"@?(\d{10})(?:\.?(\d{3})\d*)?", words):
+        return datetime.fromtimestamp(int(epoch[1]), default_zone).replace(microsecond=1000 * int(epoch[2] or 0))
+    found = re.fullmatch(_MOMENT, words)
+    if not words or not found:
+        return None
+    where = zone(found["zone"]) if found["zone"] else default_zone
+    if found["year"]:
+        day = date(int(found["year"]), int(found["month"]), int(found["day"]))
+    else:
+        day = now.astimezone(where).date() - timedelta(days=_DAYS_AGO.get(found["word"], 0))
+    midnight = datetime(day.year, day.month, day.day, tzinfo=where)
+    if not found["hour"]:
+        # Where the clocks go back at midnight, the day ends with the second 23:59.
+        return midnight.replace(hour=23, minute=59, second=59, microsecond=999_000, fold=1) if end else midnight
+    hour = int(found["hour"])
+    if found["half"] and hour <= 12:
+        hour = hour % 12 + (12 if found["half"] == "pm" else 0)
+    second, fraction = (found["second"] or "00")[:2], (found["second"] or "")[3:9]
+    return midnight.replace(
+        hour=hour, minute=int(found["minute"]), second=int(second), microsecond=int(fraction.ljust(6, "0"))
+    )
+
+
+def _advice(text: str) -> str:
+    if found := re.match(r"\s*(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
+        first, second, year = map(int, found.groups())
+        orders = dict.fromkeys([(first, second), (second, first)])
+        readings = [f"{year}-{month:02}-{day:02}" for month, day in orders if 1 <= month <= 12 and 1 <= day <= 31]
+        if readings:
+            return f"A date like {text!r} can be read day first or month first. Type {' or '.join(readings)}."
+    return f"{text!r} is not a time. Type one like {_EXAMPLES}."
