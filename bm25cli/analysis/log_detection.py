@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from bm25cli.analysis import log_formats
 from bm25cli.analysis.logs import ANYWHERE, BY_LINE, BY_STAMP, KEYED, record_cutter
 
@@ -91,18 +93,22 @@ def _sure_patterns(lines: list[bytes]) -> list[str]:
 def _doubtful_patterns(headers: list[Header], named: bool) -> Iterable[str]:
     """Patterns that could also match by chance, if there is enough to say for them. Best first."""
     rest = [line for line, reading in headers if not reading.stop and not line.startswith(_COMMENT_MARKS)]
-    # Records' continuation lines hold dates too, so these patterns have to account for a good share of the head.
-    needed = max(1, (len(headers) - len(rest)) // 4, len(rest) // 3)
+    stamped = sum(reading.stop != 0 for _, reading in headers)
     for candidates in (_LOOSE, log_formats.WEAK):
         lines = [line for line, _ in _stamped(candidates, rest)]
-        if len(lines) < needed:
+        if not lines:
             continue
         sample = lines[:_SAMPLE_LINES]
         # Where two patterns read the same lines, the stamp that comes first in them is the record's.
         matches = {pattern: _stamped([pattern], sample) for pattern in candidates}
         best = max(matches, key=lambda pattern: (len(matches[pattern]), -_offset(matches[pattern])))
         found = matches[best]
-        if named or _have_levels(found) or (len(found) >= 3 and _is_a_series(best, found)):
+        if _have_levels(found):
+            is_likely = not stamped or len(lines) >= 3
+        else:  # continuation lines hold dates too, so the pattern has to account for much of the head
+            is_likely = len(lines) > 2 * stamped and len(lines) >= len(rest) // 3
+            is_likely = is_likely and (named or (len(found) >= 3 and _is_a_series(best, found)))
+        if is_likely:
             yield best
 
 
@@ -115,7 +121,7 @@ def _is_a_series(pattern: str, found: list[Header]) -> bool:
     if pattern != "%s" and not pattern.startswith(ANYWHERE):
         return False
     times = [reading.stamp for _, reading in found]
-    rising = sum(earlier <= later for earlier, later in zip(times, times[1:], strict=False))  # noqa: RUF007
+    rising = sum(earlier <= later for earlier, later in pairwise(times))
     has_text = all(len(line) > reading.stop + 2 for line, reading in found)
     return has_text and 4 * rising >= 3 * (len(times) - 1) and (pattern != "%s" or times[-1] - times[0] < _MONTH_MS)
 
@@ -131,13 +137,12 @@ def _has_routine_level(headers: list[Header]) -> bool:
 
 def _is_signed(stamped: list[Header]) -> bool:
     """An old changelog's entries start with a full time stamp and end with an address."""
-    return (
-        bool(stamped)
-        and all(b"@" in line and line.rstrip().endswith((b">", b")")) for line, _ in stamped)
-        and all(
-            len(line[reading.stop :].split()) <= 5 and b":" not in line[reading.stop :] for line, reading in stamped
-        )
-    )
+    names = [line[reading.stop :].split() for line, reading in stamped]
+    return bool(names) and all(2 <= len(name) <= 5 and name[0].istitle() and _is_address(name[-1]) for name in names)
+
+
+def _is_address(word: bytes) -> bool:
+    return b"@" in word and word.endswith((b">", b")"))
 
 
 def _reads_as_log(headers: list[Header], named: bool) -> bool:

@@ -2,7 +2,7 @@ cimport cython
 from bm25cli.kernels cimport severity, stamps, system
 from bm25cli.kernels.cuts cimport Cuts
 from bm25cli.kernels.severity cimport Text, Vocabulary
-from bm25cli.kernels.stamps cimport Place, Reading
+from bm25cli.kernels.stamps cimport Patterns, Place, Reading
 
 ctypedef unsigned long long u64
 ctypedef const unsigned char[::1] View
@@ -16,7 +16,7 @@ cdef bytes TRACE_STARTS, EXCEPTION_ENDS
 @cython.final
 cdef class RecordCutter:
     cdef bint every_line
-    cdef bytes at_start, anywhere, keyed
+    cdef Patterns at_start, anywhere, keyed
     cdef Vocabulary levels, keys
 
     @cython.locals(data=Text, view=View, size=Place, byte_limit=Place, stamp_field=int, reading=Reading, start=Place,
@@ -29,8 +29,7 @@ cdef class RecordCutter:
     cdef inline bint opens(self, int role) noexcept
     @cython.locals(at=Place, first=Place, stop=Place)
     cdef int classify(self, Reading reading, Text data, Place start, Place end) noexcept
-    @cython.locals(codes=Text, size=Place, step=Place, stop=Place)
-    cdef Place match_any(self, bytes patterns, Reading reading, Text data, Place at, Place end) noexcept
+    cdef int shouted_level(self, Text data, Place start, Place end) noexcept
     @cython.locals(at=Place, stop=Place)
     cdef Place search(self, Reading reading, Text data, Place start, Place end) noexcept
     @cython.locals(depth=Place, foreign_from=Place, level=int, spare=int, key=int, inherited=int, timed=bint, byte=int,

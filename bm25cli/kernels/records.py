@@ -41,9 +41,9 @@ class RecordCutter:
         self, every_line: bool, at_start: bytes, anywhere: bytes, keyed: bytes, levels: Vocabulary, keys: Vocabulary
     ) -> None:
         self.every_line = every_line
-        self.at_start = at_start
-        self.anywhere = anywhere
-        self.keyed = keyed
+        self.at_start = stamps.Patterns(at_start)
+        self.anywhere = stamps.Patterns(anywhere)
+        self.keyed = stamps.Patterns(keyed)
         self.levels = levels
         self.keys = keys
 
@@ -68,6 +68,9 @@ class RecordCutter:
                     cuts.add_span(reading.start, reading.stop, stamp_field)
             elif line - record_line >= MAX_RECORD_LINES or stop - record_start > byte_limit:
                 record_start = start
+            elif marks & 7 == 0 and reading.level != 0 and line == record_line + 1:
+                marks |= self.shouted_level(data, start, end)
+                cuts.passages[4 * cuts.count - 1] = marks
             if record_start == start:
                 record_line = line
                 cuts.add_passage(start, line, stamp, marks)
@@ -102,13 +105,13 @@ class RecordCutter:
         if at == first:
             if data[at] == ord("{") and at + 2 < end and data[at + 1] in b'" ':
                 return STAMPED if self.read_json(reading, data, at, end) else PLAIN
-            stop = self.match_any(self.at_start, reading, data, at, end)
+            stop = self.at_start.match(reading, data, at, end)
             if stop < 0 and data[at] in b'["' and at + 1 < end:
-                stop = self.match_any(self.at_start, reading, data, at + 1, end)
-            if stop < 0 and is_trace(data, at, end):
-                return TRACE
+                stop = self.at_start.match(reading, data, at + 1, end)
             if stop < 0 and self.read_logfmt(reading, data, at, end):
                 return STAMPED
+            if stop < 0 and is_trace(data, at, end):
+                return TRACE
         if stop < 0:
             stop = self.search(reading, data, at, end)
         if stop < 0:
@@ -123,26 +126,19 @@ class RecordCutter:
             reading.level = severity.header_level(self.levels, data, stop, end)
         return STAMPED
 
-    def match_any(self, patterns: bytes, reading: Reading, data: bytes, at: int, end: int) -> int:
-        codes = patterns
-        size = len(patterns)
-        step = 0
-        while step < size:
-            stop = reading.match(codes, step, data, at, end)
-            if stop >= 0:
-                return stop
-            while codes[step] != ord("\n"):
-                step += 1
-            step += 1
-        return -1
+    def shouted_level(self, data: bytes, start: int, end: int) -> int:
+        """java.util.logging starts a record's second line with its level, in capitals."""
+        if end - start < 2 or not ord("A") <= data[start + 1] <= ord("Z"):
+            return 0
+        return severity.named_level(self.levels, data, start, end) if severity.is_letter(data[start]) else 0
 
     def search(self, reading: Reading, data: bytes, start: int, end: int) -> int:
         """Looks for a stamp at the start of each word."""
-        if len(self.anywhere) == 0:
+        if self.anywhere.count == 0:
             return -1
         at = start
         while at < min(end, start + SEARCHED_BYTES):
-            stop = self.match_any(self.anywhere, reading, data, at, end)
+            stop = self.anywhere.match(reading, data, at, end)
             if stop >= 0:
                 return stop
             while at < end and data[at] not in b" \t[(<|\"'=,;:\x1b":
@@ -194,7 +190,7 @@ class RecordCutter:
             elif key == WRAPPER_KEY and spare == 0:
                 spare = self.wrapped_level(data, first, stop)
             elif (key == TIME_KEY or key == INFO_TIME_KEY) and not timed:
-                timed = self.match_any(self.keyed, reading, data, first, stop) >= 0
+                timed = self.keyed.match(reading, data, first, stop) >= 0
                 if key == INFO_TIME_KEY:
                     spare = 3
             key = 0
@@ -204,7 +200,7 @@ class RecordCutter:
     def wrapped_level(self, data: bytes, start: int, end: int) -> int:
         """The level of a line that Docker or a shipper put in a string."""
         inner = stamps.Reading(self.levels)
-        stop = self.match_any(self.at_start, inner, data, start, end)
+        stop = self.at_start.match(inner, data, start, end)
         return inner.level or severity.header_level(self.levels, data, max(stop, start), end)
 
     def read_logfmt(self, reading: Reading, data: bytes, at: int, end: int) -> bool:
@@ -222,7 +218,7 @@ class RecordCutter:
             if key == LEVEL_KEY:
                 level = severity.named_level(self.levels, data, value, end)
             elif key == TIME_KEY and not timed:
-                stop = self.match_any(self.keyed, reading, data, value, end)
+                stop = self.keyed.match(reading, data, value, end)
                 timed = stop >= 0
                 at = max(at, stop)
             while at < end and data[at] > ord(" "):

@@ -5,9 +5,11 @@ from bm25cli.kernels.severity cimport Text, Vocabulary
 ctypedef Py_ssize_t Place
 
 cdef Text MONTHS, WEEKDAYS
+cdef int DIGITS, LETTERS, OTHERS
 
 cdef bint is_digit(Text data, Place at, Place end) noexcept
 cdef bint is_letter(Text data, Place at, Place end) noexcept
+cdef int byte_class(int byte) noexcept
 cdef int two_digits(Text data, Place at) noexcept
 cdef int three_letters(Text data, Place at) noexcept
 
@@ -46,3 +48,14 @@ cdef class Reading:
     cdef Place read_epoch(self, Text data, Place at, Place end) noexcept
     @cython.locals(first=Place, priority=int)
     cdef Place read_level(self, int code, Text data, Place at, Place end) noexcept
+
+@cython.final
+cdef class Patterns:
+    cdef bytes codes
+    cdef Place count
+    cdef int[::1] table
+
+    @cython.locals(step=Place, index=Place)
+    cdef void fill_table(self, Text codes) noexcept
+    @cython.locals(first=int, index=Place, stop=Place)
+    cdef Place match(self, Reading reading, Text data, Place at, Place end) noexcept

@@ -6,6 +6,7 @@ Each reader takes a place in the line and returns the place after what it read, 
 from __future__ import annotations
 
 from bm25cli.kernels import clock, severity
+from bm25cli.kernels.buffers import zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
 
 MONTHS = b"janfebmaraprmayjunjulaugsepoctnovdec"
 WEEKDAYS = b"montuewedthufrisatsun"
+
+DIGITS = 1
+LETTERS = 2
+OTHERS = 4
 
 
 def is_digit(data: bytes, at: int, end: int) -> bool:
@@ -23,12 +28,51 @@ def is_letter(data: bytes, at: int, end: int) -> bool:
     return at < end and ord("a") <= data[at] | 32 <= ord("z")
 
 
+def byte_class(byte: int) -> int:
+    return DIGITS if ord("0") <= byte <= ord("9") else LETTERS if ord("a") <= byte | 32 <= ord("z") else OTHERS
+
+
 def two_digits(data: bytes, at: int) -> int:
     return (data[at] - ord("0")) * 10 + data[at + 1] - ord("0")
 
 
 def three_letters(data: bytes, at: int) -> int:
     return data[at] << 16 | data[at + 1] << 8 | data[at + 2] | 0x202020
+
+
+class Patterns:
+    """Patterns, each with its line end, tried in order."""
+
+    def __init__(self, codes: bytes) -> None:
+        self.codes = codes
+        self.count = codes.count(b"\n")
+        self.table = zeros("i", 2 * self.count)  # where it starts, the classes of byte that it can start with
+        self.fill_table(codes)
+
+    def fill_table(self, codes: bytes) -> None:
+        step = 0
+        for index in range(self.count):
+            self.table[2 * index] = step
+            if codes[step] != ord("%"):
+                self.table[2 * index + 1] = byte_class(codes[step])
+            elif codes[step + 1] in b"FYymdoHMSTsP":
+                self.table[2 * index + 1] = DIGITS
+            else:
+                self.table[2 * index + 1] = LETTERS if codes[step + 1] in b"abl" else DIGITS | LETTERS | OTHERS
+            while codes[step] != ord("\n"):
+                step += 1
+            step += 1
+
+    def match(self, reading: Reading, data: bytes, at: int, end: int) -> int:
+        if at >= end:
+            return -1
+        first = byte_class(data[at])
+        for index in range(self.count):
+            if self.table[2 * index + 1] & first:
+                stop = reading.match(self.codes, self.table[2 * index], data, at, end)
+                if stop >= 0:
+                    return stop
+        return -1
 
 
 class Reading:
