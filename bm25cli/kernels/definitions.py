@@ -342,7 +342,7 @@ class Code(Outline):
         if start == stop:
             return
         if data[at] == ord("=") or data[at] == ord(":") or outline.starts_with(data, at, b"<-"):
-            if not self.language.has_assignments or data[at + 1] in b"=>:\n":
+            if not self.language.has_assignments or data[at + 1] in b"=>:\r\n":
                 return
             is_value = data[at] != ord(":") or data[end - 1] != ord(";")  # else it is the type of a field
             if is_value and self._is_function_value(outline.skip_blanks(data, at + 1 + (data[at] == ord("<")))):
