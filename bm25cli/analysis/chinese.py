@@ -88,6 +88,6 @@ def _with_user_words(path: str) -> Callable[[str], Iterable[str]]:
     tokenizer = jieba.Tokenizer()
     # By default jieba trusts a cache file in the shared temporary folder.
     with tempfile.TemporaryDirectory() as tokenizer.tmp_dir:
-        tokenizer.load_userdict(io.StringIO("".join(map(simplified, text)), newline=None))
+        tokenizer.load_userdict(io.StringIO("".join(map(simplified, text.removeprefix("\ufeff"))), newline=None))
     cut: Callable[[str], Iterable[str]] = tokenizer.cut_for_search
     return cut

@@ -40,7 +40,7 @@ def fold(code: int) -> bytes:
             continue
         for letter in unicodedata.normalize("NFC", piece.casefold()):
             plain = _fold_letter(letter, unicodedata.category(letter))
-            folded += plain.upper() if piece.isupper() else plain
+            folded += plain.capitalize() if piece.isupper() else plain
     return folded if len(folded) <= _MOST_BYTES else b" "
 
 

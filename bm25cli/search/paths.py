@@ -59,11 +59,18 @@ class Places:
                 files.setdefault(real, path)
             elif path not in self._streams:
                 self._streams.append(path)
-        self._places.sort(key=lambda place: place.prefix)
-        if files:
-            folder = os.path.commonpath([os.path.dirname(real) for real in files])
-            relative = {os.path.relpath(real, folder): typed for real, typed in files.items()}
-            self._places.append(Place(folder, "", relative))
+        # Places go in the order of their printed paths, which breaks ties, so a folder splits the files around it.
+        folder = os.path.commonpath([os.path.dirname(real) for real in files]) if files else b""
+        entries: list[tuple[str, Place | bytes]] = [(place.prefix, place) for place in self._places]
+        entries += [(typed, real) for real, typed in files.items()]
+        self._places = []
+        for typed, entry in sorted(entries, key=lambda each: each[0]):
+            if isinstance(entry, Place):
+                self._places.append(entry)
+            elif self._places and self._places[-1].files:
+                self._places[-1].files[entry[len(folder) :].lstrip(b"/")] = typed
+            else:
+                self._places.append(Place(folder, "", {entry[len(folder) :].lstrip(b"/"): typed}))
 
     def __iter__(self) -> Iterator[Place]:
         while self._streams:
