@@ -14,7 +14,8 @@ from bm25cli.kernels.cuts import DEFINITION, HEADING, MAX_PASSAGE_BYTES, TAG, TI
 
 # Each name between « and » is a definition, and nothing else is.
 CODE = {
-    "py": 'import os\n«LIMIT» = 3\nlog = get()\n@cache\nasync def «fetch»(url):\n    """\n    def quoted(): …\n    """\n'
+    "py": 'import os\n«LIMIT» = 3\nlog = get()\n@cache\nasync def «fetch»(url):\n    """\n'
+    '    def quoted(): …\n    """\n'
     "    LOCAL = 1\nclass «Café»(Base):\n    def «type»(self): pass\n# def commented():\n",
     "c": "#include <a.h>\n#define «MAX»(a) \\\nint inner(void) {\nint prototype(int);\nstruct declared;\n"
     "struct «point» {\n\tint x;\n};\ntypedef struct {\n\tint y;\n} «pair_t»;\ntypedef int (*«hook»)(void);\n"
@@ -28,25 +29,31 @@ CODE = {
     "export function over(a: string): void;\nexport default async function* «walk»<T>(a: T) {\n  const n = 1\n"
     "  const «step» = async (x: T): Promise<T> => x\n  if (a) {\n  }\n  it('x', function () {\n  })\n}\n"
     "export type «Id» = string\nclass «Box» {\n  type: string;\n  private async «open»(a: A): Promise<void> {\n  }\n"
-    "  «get»(key) {\n  }\n}\napp.«use» = function use(fn) {\n}\n",
+    "  «get»(key) {\n  }\n}\nvar join = path.join;\napp.«mount» =\napp.«use» = function use(fn) {\n}\n",
     "go": 'import (\n\t"os"\n)\nconst (\n\t«Red» = iota\n\t«Blue»\n)\ntype «Reader» struct {\n\tn int\n}\n'
-    "func (r *Reader) «Read»(p []byte) error {\n\tvar n int\n\ts := `\nfunc quoted() {}\n`\n}\nfunc «Map»[T any]() {}\n",
+    "func (r *Reader) «Read»(p []byte) error {\n\tvar n int\n\ts := `\nfunc quoted() {}\n`\n}\n"
+    "func «Map»[T any]() {}\n",
     "rs": "use a::b;\nmod other;\npub const «MAX»: u8 = 1;\npub(crate) struct «Id»(u8);\nimpl Id {\n    #[inline]\n"
-    "    pub const fn «new»() -> Self {\n        let x = 1;\n    }\n    fn required(&self);\n}\nmacro_rules! «ready» {\n",
+    "    pub const fn «new»() -> Self {\n        let x = 1;\n    }\n    fn required(&self);\n}\n"
+    "macro_rules! «ready» {\n",
     "java": "import a.B;\npublic final class «Util»<T> {\n  static final int «MAX» = 1;\n  int count = 0;\n"
     "  «Util»() {\n  }\n  @Override public <K> Map<K, int[]> «index»(K k)\n      throws IOException {\n"
     "    synchronized (k) {\n    }\n    return new Foo(k) {\n    };\n  }\n  abstract void later();\n}\n",
     "cs": "using System;\nclass «Parser»\n{\n    public T «Parse»<T>(string s)\n    {\n        foreach (var c in s)\n"
     "        {\n        }\n    }\n    int «Twice»(int n) => 2 * n;\n}\n",
     "kt": "data class «User»(val id: Int)\nenum class «Kind» { A }\nfun <T> List<T>.«second»(): T {\n  val x = 1\n}\n",
-    "swift": "public struct «Point» {\n  mutating func «move»(by d: Int) {\n    let x = 1\n  }\n  class func «make»() {}\n",
+    "swift": "public struct «Point» {\n  mutating func «move»(by d: Int) {\n    let x = 1\n  }\n"
+    "  class func «make»() {}\n",
     "scala": "case class «User»(id: Int)\nobject «Main» {\n  override def «run»(): Unit = {\n    val x = 1\n  }\n}\n",
-    "php": "<?php\nuse A\\B;\nfinal class «Client» {\n    const «VERSION» = 7;\n    public static function «send»($r) {\n",
-    "rb": "require 'a'\nmodule «Web»\n  «VERSION» = 1\n  class Web::«Base» < Object\n    def self.«empty?»\n      x = 1\n",
+    "php": "<?php\nuse A\\B;\nfinal class «Client» {\n    const «VERSION» = 7;\n"
+    "    public static function «send»($r) {\n",
+    "rb": "require 'a'\nmodule «Web»\n  «VERSION» = 1\n  class Web::«Base» < Object\n"
+    "    def self.«empty?»\n      x = 1\n",
     "sh": "«ROOT»=/\n«clean-up»() {\n  echo done\n}\nfunction «main» {\n  local x=1\n}\n",
     "lua": "local a = require('a')\nlocal function «helper»()\n  local x = 1\nend\nfunction M:«run»() end\n",
     "pl": "package My::«Tool»;\nsub declared;\nsub «run» {\n  my $x = 1;\n}\n",
-    "sql": "CREATE TABLE IF NOT EXISTS app.«users» (\n  id int\n);\ncreate or replace view «active» as\nDROP TABLE old;\n",
+    "sql": "CREATE TABLE IF NOT EXISTS app.«users» (\n  id int\n);\n"
+    "create or replace view «active» as\nDROP TABLE old;\n",
     "el": "(defun «my-command» ()\n  (message 1))\n",
 }
 # The same for titles «T…», headings «H…» and tags «G…».

@@ -29,6 +29,10 @@ class _CodeCutter(Cutter):
         from bm25cli.kernels import definitions, syntax
 
         self._reader = definitions.Code
+        if "types-first" in description.get("traits", ""):
+            from bm25cli.kernels import declarations
+
+            self._reader = declarations.TypedCode
         self._language = syntax.Syntax(**description)
 
     def cut(self, text: bytes, cuts: Cuts, whole: bool = True) -> None:

@@ -12,6 +12,8 @@ ANY_INDENT = outline.ANY_INDENT
 
 
 class Code(Outline):
+    """Code in which a definition starts with a keyword, or with its name."""
+
     def __init__(self, text: bytes, cuts: Cuts, language: Syntax) -> None:
         Outline.__init__(self, text, cuts)
         self.language = language
@@ -19,7 +21,6 @@ class Code(Outline):
         self.lead = NONE  # the first line of the comments and decorators just above
         self.decorator_indent = ANY_INDENT
         self.body_indent = ANY_INDENT  # deeper lines are inside a function
-        self.alias_indent = NONE  # of a typedef whose name follows its closing brace
         self.group_indent = ANY_INDENT  # deeper lines list constants
         self.member_indent = NONE
         self.is_flat = self.language.is_flat  # until a class or a namespace shows that this header is C++
@@ -58,7 +59,7 @@ class Code(Outline):
             at = outline.skip_blanks(data, first + 1)
             if outline.starts_with(data, at, b"define"):
                 at = outline.skip_blanks(data, at + 6)
-                self._define(at, syntax.word_end(data, at), syntax.CONSTANT)
+                self.define(at, syntax.word_end(data, at), syntax.CONSTANT)
                 self.in_macro = True
             self.lead = NONE
             return True
@@ -117,9 +118,8 @@ class Code(Outline):
             self.group_indent = ANY_INDENT
         if self.indent > self.group_indent:
             self._read_member(first)
-        elif byte == ord("}") and self.indent == self.alias_indent:
-            self.alias_indent = NONE
-            self._read_alias(first, end)
+        elif byte == ord("}"):
+            self.read_closing_brace(first, end)
         elif syntax.is_word(byte) or byte in b"*#~(":
             self._read_definition(first, end)
         if self.indent > self.decorator_indent or (self.indent == self.decorator_indent and byte in b")]}"):
@@ -137,7 +137,7 @@ class Code(Outline):
             self.member_indent = self.indent
         end = syntax.word_end(self.data, first)
         if (self.indent == self.member_indent or self.language.has_preprocessor) and self.data[end] in b" \t\r\n,=[":
-            self._define(first, end, syntax.CONSTANT)
+            self.define(first, end, syntax.CONSTANT)
 
     def _read_definition(self, first: int, end: int) -> None:
         data = self.data
@@ -159,25 +159,27 @@ class Code(Outline):
                 role = found
                 keyword = at
             at = after
-        if role == syntax.ALIAS or (role == syntax.TYPE and language.has_preprocessor):
-            if self._read_c_type(keyword, at, end, role):
-                return
-        elif role == syntax.CONSTANT and data[at] == ord("(") and language.has_groups:
-            self._open_group()
-            return
-        elif role != syntax.NO_ROLE and self._read_name(at, end, role):
-            return
-        if language.has_types_first:
-            self._read_declaration(first, end)
-        elif role == syntax.NO_ROLE and (language.has_signatures or language.has_assignments):
+        self.read_head(first, keyword, at, end, role)
+
+    def read_head(self, first: int, keyword: int, at: int, end: int, role: int) -> None:
+        """Reads on from `at`, after the line's keywords. The one at `keyword` has the `role`."""
+        language = self.language
+        if role == syntax.CONSTANT and self.data[at] == ord("(") and language.has_groups:
+            self.open_group()
+        elif role != syntax.NO_ROLE:
+            self.read_name(at, end, role)
+        elif language.has_signatures or language.has_assignments:
             self._read_bare_name(at, end)
+
+    def read_closing_brace(self, first: int, end: int) -> None:
+        """Called for a line that starts with one."""
 
     def _skip_keyword(self, at: int, end: int, role: int) -> int:
         """Where the next word starts, or NONE if the keyword that ends at `at` is used as a plain name."""
         data = self.data
         after = outline.skip_blanks(data, at + (data[at] in b"!*-"))
         if self.language.has_groups and role == syntax.TYPE and data[after] == ord("("):
-            self._open_group()
+            self.open_group()
             return NONE
         # `pub(crate) fn`, `func (r *Reader) Read`, `fun <T> map`, `extern "C" fn`
         if data[after] == ord("<") or (data[after] == ord("(") and role != syntax.CONSTANT):
@@ -191,7 +193,7 @@ class Code(Outline):
             return after + 4
         return after if after > at or after == end else NONE
 
-    def _read_name(self, at: int, end: int, role: int) -> bool:
+    def read_name(self, at: int, end: int, role: int) -> bool:
         """Reads the name after a keyword. Of `Stack.push`, that is `push`."""
         data = self.data
         at += data[at] in b'&"`['
@@ -213,24 +215,24 @@ class Code(Outline):
         if stop == at or (role == syntax.TYPE and data[after] == ord(",")):
             return False
         if role == syntax.CONSTANT:
-            if self.language.has_types_first:
-                return False
             while after < end and (data[after] != ord("=") or data[after + 1] == ord(">")):
                 after += 1
             value = outline.skip_blanks(data, min(after + 1, end))
             if self._is_function_value(value):
                 role = syntax.FUNCTION
-            elif outline.starts_with(data, value, b"require") or not self._is_global(at, stop):
+            elif not self.is_global(at, stop) or outline.starts_with(data, value, b"require"):
                 return True
+            elif self.text.endswith(b"." + self.text[at:stop], value, end - (data[end - 1] == ord(";"))):
+                return True  # `var join = path.join` is an import too
         elif role == syntax.FUNCTION and data[end - 1] == ord(";") and self.text.find(b"{", at, end) < 0:
             return True  # a prototype
         elif role == syntax.FUNCTION and self.language.has_groups and data[after] not in b"([":
             return True  # the return type of a function without a name
         elif role == syntax.TYPE and data[after] == ord(";") and outline.starts_with(data, max(at - 4, 0), b"mod "):
             return True  # Rust's import of a file
-        self._define(at, stop, role)
+        self.define(at, stop, role)
         if role == syntax.FUNCTION and data[after] == ord("(") and self.language.has_signatures:
-            self._has_body(after)
+            self.has_body(after)
         return True
 
     def _name_end(self, at: int) -> int:
@@ -239,95 +241,13 @@ class Code(Outline):
             stop = syntax.word_end(self.data, stop + 1)
         return stop
 
-    def _is_global(self, start: int, end: int) -> bool:
+    def is_global(self, start: int, end: int) -> bool:
         return self.indent == 0 or (self.indent <= self.body_indent and syntax.is_upper_case(self.data, start, end))
 
-    def _read_c_type(self, keyword: int, at: int, end: int, role: int) -> bool:
-        """Whether the line defines the type that it names, or declares another name for a type."""
-        data = self.data
-        if data[keyword] in b"cn":
-            self.is_flat = False
-        stop = syntax.word_end(data, at)
-        after = outline.skip_blanks(data, stop)
-        if syntax.is_word(data[after]) and syntax.is_upper_case(data, at, stop):  # as in `class EXPORT Name {`
-            if not outline.starts_with(data, after, b"final"):
-                at = after
-                stop = syntax.word_end(data, at)
-                after = outline.skip_blanks(data, stop)
-        opens = data[after] in b"{<" or (data[after] == ord(":") and data[after + 1] != ord(":"))
-        if data[after] in b"\n/" or outline.starts_with(data, after, b"final"):
-            opens = syntax.find_body(data, after, self.size, True) >= 0
-        if opens and (data[after] != ord("<") or (data[end - 1] not in b";,)" and role == syntax.TYPE)):
-            if data[keyword] != ord("n"):  # a namespace is opened again in file after file
-                self._define(at, stop, syntax.TYPE)
-            if data[keyword] == ord("e") or outline.starts_with(data, keyword, b"typedef enum"):
-                self._open_group()
-        else:
-            opens = False
-        if role == syntax.ALIAS:
-            if opens and data[end - 1] != ord(";"):
-                self.alias_indent = self.indent
-            elif data[keyword] == ord("t"):
-                self._read_alias(at, end)
-            elif data[after] == ord("="):
-                self._define(at, stop, syntax.CONSTANT)
-        return opens or role == syntax.ALIAS
-
-    def _read_alias(self, first: int, end: int) -> None:
-        """Reads the name in `typedef int name;`, `typedef int (*name)(void);` or `} name;`."""
-        data = self.data
-        at = first
-        while at < end and (data[at] not in b"(;[" or data[first] == ord("{")):
-            if data[at] in b"<{":
-                at = max(syntax.skip_brackets(data, at, end), at + 1)
-                first = at
-                if data[at - 1] in b"<{":
-                    return
-            else:
-                at += 1
-        if data[at] == ord("("):
-            after = syntax.word_end(data, outline.skip_blanks(data, at + 1 + (data[at + 1] == ord("*"))))
-            if data[at + 1] == ord("*") or outline.starts_with(data, after, b")("):
-                at = after
-        at = outline.trim(data, first, at)
-        self._define(syntax.word_start(data, first, at), at, syntax.CONSTANT)
-
-    def _open_group(self) -> None:
+    def open_group(self) -> None:
         if self.indent <= self.body_indent:
             self.group_indent = self.indent
             self.member_indent = NONE
-
-    def _read_declaration(self, first: int, end: int) -> None:
-        """Reads `type name(parameters) {` or `type name = value`."""
-        data = self.data
-        at = first
-        while syntax.is_word(data[at]) or data[at] in b" \t*&:~.?<":
-            at = syntax.skip_brackets(data, at, end) if data[at] == ord("<") else at + 1
-            if at < 0:
-                return
-            if data[at] == ord("(") and data[at + 1] == ord("(") and data[at - 1] == ord("_"):  # __attribute__((…))
-                at = max(syntax.skip_brackets(data, at, end), at)
-            elif outline.starts_with(data, at, b"[] ") and not self.language.has_preprocessor:
-                at += 2
-        stop = outline.trim(data, first, at)
-        if stop > first and data[stop - 1] == ord(">"):  # as in `T Parse<T>(…)`
-            stop = max(self.text.rfind(b"<", first, stop), first)
-        start = syntax.word_start(data, first, stop)
-        if start == stop or (start > first and data[start - 1] == ord(".")):
-            return
-        if data[at] == ord("("):
-            if start == first and self.indent > self.body_indent:
-                return
-            if self._has_body(at):
-                if start == first and syntax.is_upper_case(data, start, stop) and self.language.has_preprocessor:
-                    start = at + 1  # a macro that defines a function: `TEST(name, …) {`
-                    stop = syntax.word_end(data, start)
-                self._define(start, stop, syntax.FUNCTION)
-        elif start > first and self._is_global(start, stop):
-            while data[at] == ord("[") and at > 0:
-                at = max(syntax.skip_brackets(data, at, end), 0)
-            if at > 0 and data[outline.skip_blanks(data, at)] == ord("="):
-                self._define(start, stop, syntax.CONSTANT)
 
     def _read_bare_name(self, first: int, end: int) -> None:
         """Reads `name(parameters) {`, `owner.name = function`, `name: () =>` or `NAME = value`."""
@@ -342,23 +262,27 @@ class Code(Outline):
         if start == stop:
             return
         if data[at] == ord("=") or data[at] == ord(":") or outline.starts_with(data, at, b"<-"):
-            if not self.language.has_assignments or data[at + 1] in b"=>:\r\n":
+            if not self.language.has_assignments or data[at + 1] in b"=>:":
+                return
+            if at + 1 == end:  # the first of several names for one function
+                if start > first and self.indent == 0 and self.language.has_function_values:
+                    self.define(start, stop, syntax.FUNCTION)
                 return
             is_value = data[at] != ord(":") or data[end - 1] != ord(";")  # else it is the type of a field
             if is_value and self._is_function_value(outline.skip_blanks(data, at + 1 + (data[at] == ord("<")))):
-                self._define(start, stop, syntax.FUNCTION)
-            elif start == first and self._is_global(start, stop) and (self.indent == 0 or data[at] == ord("=")):
+                self.define(start, stop, syntax.FUNCTION)
+            elif start == first and self.is_global(start, stop) and (self.indent == 0 or data[at] == ord("=")):
                 initial = start + (data[start] == ord("_"))
                 if ord("A") <= data[initial] <= ord("Z") and (data[end - 1] != ord(",")):
-                    self._define(start, stop, syntax.CONSTANT)
+                    self.define(start, stop, syntax.CONSTANT)
         elif start == first and self.language.has_signatures:
             if data[at] == ord("<"):
                 at = syntax.skip_brackets(data, at, end)
             if at > 0 and data[at] == ord("(") and self.language.role(data, start, stop) != syntax.FUNCTION:
-                if self._has_body(at):
-                    self._define(start, stop, syntax.FUNCTION)
+                if self.has_body(at):
+                    self.define(start, stop, syntax.FUNCTION)
 
-    def _has_body(self, at: int) -> bool:
+    def has_body(self, at: int) -> bool:
         """Whether the parameters at `at` have a body. If so, the lines before it are not read."""
         at = syntax.skip_brackets(self.data, at, self.size)
         at = syntax.find_body(self.data, at, self.size, self.language.has_types_first)
@@ -368,7 +292,7 @@ class Code(Outline):
     def _is_function_value(self, at: int) -> bool:
         return self.language.has_function_values and syntax.is_function_value(self.data, at, self.size)
 
-    def _define(self, start: int, end: int, role: int) -> None:
+    def define(self, start: int, end: int, role: int) -> None:
         if self.defined_to <= start < end and not ord("0") <= self.data[start] <= ord("9"):
             self.cuts.add_span(start, end, DEFINITION)
             self.defined_to = end
