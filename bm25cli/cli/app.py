@@ -63,7 +63,7 @@ def build(commands: Iterable[Command]) -> typer.Typer:
     app.callback()(_program)
     for command in commands:
         examples = "\n\n".join(
-            f"[bold]{_literal(line)}[/]\n\n[dim]{_literal(does)}[/]" for line, does in command.examples
+            f"[bold]{_literal(line)}[/]\n  [dim]{_literal(does)}[/]" for line, does in command.examples
         )
         app.command(
             command.name,

@@ -170,12 +170,15 @@ def _passage_excerpt(lines: Sequence[Line], best: Line) -> list[Line]:
         chosen[line.number] = line
         seen |= _words(line)
     near = {line.number: line for line in lines}
-    for step in (1, -1, 1, 1):
+    for step in (1, -1, 1):
         number = best.number
         while number in chosen:
             number += step
-        if len(chosen) < EXCERPT_LINES and number in near and len(near[number].data.strip()) > 2:
-            chosen[number] = near[number]
+        # A blank line or a lone brace is shown only on the way down to a line that says something.
+        ahead = [near[each] for each in ((number, number + 1) if step > 0 else (number,)) if each in near]
+        count = next((count for count, line in enumerate(ahead, 1) if len(line.data.strip()) > 2), 0)
+        if len(chosen) + count <= EXCERPT_LINES:
+            chosen |= {line.number: line for line in ahead[:count]}
     for number in [number + 1 for number in chosen if number + 2 in chosen]:  # a gap's mark would take a row too
         chosen[number] = near[number]
     return [chosen[number] for number in sorted(chosen)]
