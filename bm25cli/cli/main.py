@@ -23,6 +23,8 @@ COMMANDS = {
     "analyze": "bm25cli.cli.commands.analyze",
     "check": "bm25cli.cli.commands.check",
     "forget": "bm25cli.cli.commands.forget",
+    "eval": "bm25cli.cli.commands.eval",
+    "tune": "bm25cli.cli.commands.tune",
 }
 RESERVED = ("watch", "eval", "tune", "fuse", "push")
 PROGRAM_FLAGS = ("-h", "--help", "-V", "--version")

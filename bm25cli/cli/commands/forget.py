@@ -10,13 +10,14 @@ from bm25cli.errors import Bm25Error
 
 def run(call: Call) -> int:
     from bm25cli.api import forget_missing
+    from bm25cli.evaluation.beir import forget_documents
 
     path = call.arguments[0] if call.arguments else "."
     if "missing" in call.values:
         if call.arguments:
             raise Bm25Error("--missing looks at every index and takes no PATH; leave one of them out")
-        roots = forget_missing()
-        if not roots:
+        corpora, roots = forget_documents(None), forget_missing()
+        if not roots and not corpora:
             show("Every index still has its folder.")
     elif not os.path.lexists(path):
         raise Bm25Error(
@@ -26,11 +27,14 @@ def run(call: Call) -> int:
         call.values["no_config"] = True  # every index of the path goes, whatever its options
         with opened(call, call.arguments) as index:
             roots = index.forget()
-        if not roots:
+        corpora = forget_documents(path)
+        if not roots and not corpora:
             complain(f"{os.path.abspath(path)} has no index of its own. bm25 status --all lists those that exist.")
             return 1
     for root in dict.fromkeys(roots):
         show(printable(f"Deleted the index of {root}"))
+    for corpus in corpora:
+        show(printable(f"Deleted the cached documents of {corpus}"))
     return 0
 
 
@@ -38,8 +42,8 @@ COMMAND = Command(
     "forget",
     "[PATH]",
     "Delete an index.",
-    "It deletes PATH's indexes, under whichever options they were built. Your files are not touched. "
-    "The exit status is 1 if PATH has none.",
+    "It deletes PATH's indexes, under whichever options they were built, and the documents that bm25 eval "
+    "cached for it. Your files are not touched. The exit status is 1 if PATH has none.",
     {"Which indexes": [Option("--missing", "Delete every index whose folder is gone.")]},
     run,
 )
