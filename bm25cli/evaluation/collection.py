@@ -56,7 +56,8 @@ class Collection:
             return options
         paths = {name: self._prefix + path for path, name in self._ids.items()} if options.relevant else {}
         relevant = [paths.get(name, name) for name in options.relevant]
-        return options.but(globs=(), types=(), types_not=(), relevant=relevant)
+        weights = {**options.weights, "name": 0.0, "folder": 0.0}  # or the word "txt" would find them all
+        return options.but(globs=(), types=(), types_not=(), relevant=relevant, weights=weights)
 
     def document(self, path: str) -> str:
         """What a hit's path is called in judgments and runs."""
@@ -64,9 +65,8 @@ class Collection:
         return self._ids[path] if self.is_beir else path
 
     def _paired(self, queries: dict[str, str], judgments: Judgments) -> tuple[dict[str, str], Judgments]:
-        # TREC's topic 051 is 51 in its judgments, and spreadsheets drop such zeros too.
-        unpadded = {query.lstrip("0"): text for query, text in queries.items() if query not in judgments}
-        texts = {query: text for query in judgments if (text := queries.get(query) or unpadded.get(query.lstrip("0")))}
+        unpadded = {_unpadded(query): text for query, text in queries.items() if query not in judgments}
+        texts = {query: text for query in judgments if (text := queries.get(query) or unpadded.get(_unpadded(query)))}
         if not texts:
             raise Bm25Error(
                 f"no query id in {self.judgments_file} is in {self.queries_file}; use the same ids in both\n"
@@ -74,8 +74,8 @@ class Collection:
             )
         if unknown := [query for query in judgments if query not in texts]:
             self._note(f"judged ids that are not in {self.queries_file}, left out", unknown)
-        judged = {query.lstrip("0") for query in texts}
-        unjudged = [query for query in queries if query.lstrip("0") not in judged]
+        judged = {_unpadded(query) for query in texts}
+        unjudged = [query for query in queries if _unpadded(query) not in judged]
         if unjudged and not self.is_beir:  # there they belong to the other splits
             self._note("queries with no judgments, left out", unjudged)
         hopeless = [query for query in texts if not any(judgments[query].values())]
@@ -156,6 +156,12 @@ class Collection:
 
     def _note(self, what: str, names: list[str]) -> None:
         self.notes.append(f"{what}: {examples(names)}" + (f" ({len(names):,} in all)" if len(names) > 3 else ""))
+
+
+def _unpadded(query: str) -> str:
+    """TREC's topic 051 is 51 in its judgments, and a spreadsheet may make it 51.0."""
+    match = re.fullmatch(r"(\d+)(\.0)?", query)
+    return match[1].lstrip("0") if match else query
 
 
 def examples(names: Iterable[str]) -> str:

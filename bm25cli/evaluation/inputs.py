@@ -27,15 +27,15 @@ _TOPIC_START = re.compile(r"(?=<top(?:ic)?[\s>])", re.IGNORECASE)
 _TOPIC_ID = re.compile(r"""(?:<num>\s*(?:Number:)?|<topic\s[^<>]*?number=["'])\s*([^\s<>"']+)""", re.IGNORECASE)
 _TOPIC_TEXT = re.compile(r"<(?:title|query)>\s*(?:Topic:)?((?:[^<]|<(?![/a-z]))*)", re.IGNORECASE)
 _ITERATION = re.compile(r"Q?\d+(\.\d+)?")
-_GRADE = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?")
 
 
 def read_queries(path: str) -> dict[str, str]:
     """Texts by id, from JSON lines, TREC topics or a table."""
     lines = list(numbered_lines(path))
-    start = lines[0][1].lstrip()[:1] if lines else ""
+    content = [(number, line) for number, line in lines if not line.startswith(("#", "//"))]
+    start = content[0][1].lstrip()[:1] if content else ""
     if start in ("{", "["):
-        rows = _json_queries(path, lines)
+        rows = _json_queries(path, content)
     elif start == "<":
         rows = _topics(path, lines)
     else:
@@ -86,14 +86,22 @@ def read_judgments(path: str) -> Judgments:
         if len(cells) != 3 or not all(cells):
             raise fault(path, number, "expected QUERY-ID 0 DOCUMENT GRADE, or QUERY-ID DOCUMENT GRADE", line)
         query, document, typed = cells
-        if not (match := _GRADE.fullmatch(typed)) or int(match[1]) > HIGHEST_GRADE:
+        if (grade := _grade(typed)) is None:
             raise fault(path, number, f"the last column must be a grade: a whole number up to {HIGHEST_GRADE}", line)
-        grade = max(int(match[1]), 0)
         if judgments.setdefault(query, {}).setdefault(document, grade) != grade:
             raise fault(path, number, "an earlier line gives this document another grade; keep one of them", line)
     if not judgments:
         raise Bm25Error(f"{path} has no judgments; write one on each line: QUERY-ID 0 DOCUMENT GRADE")
     return judgments
+
+
+def _grade(typed: str) -> int | None:
+    """TREC's negative grades, for spam and the like, mean not relevant."""
+    try:
+        value = float(typed.replace(",", "."))
+    except ValueError:
+        return None
+    return max(int(value), 0) if value.is_integer() and value <= HIGHEST_GRADE else None
 
 
 def _split_judgment(line: str) -> list[str]:

@@ -55,6 +55,8 @@ def _separator(lines: Sequence[tuple[int, str]]) -> str:
 
 
 def _cells(path: str, number: int, line: str, separator: str) -> list[str]:
+    if line.count('"') % 2 and (line.startswith('"') or separator + '"' in line):
+        raise fault(path, number, "a quote opens a cell and is not closed; keep each row on one line", line)
     if separator == "\t":
         cells = [cell.strip() for cell in line.split("\t")]
         return [_unquoted(cell, cells[0].startswith('"')) for cell in cells]

@@ -13,10 +13,10 @@ from bm25cli.evaluation.searcher import Searcher
 from bm25cli.options import FIELDS, SearchOptions
 from bm25cli.ranking.model import Model
 
-K1_VALUES = (0.4, 0.8, 1.2, 1.6, 2.2, 3.0)
-B_VALUES = (0.0, 0.25, 0.5, 0.75, 0.9, 1.0)
+K1_VALUES = (0.4, 0.8, 1.3, 2.0, 3.0)
+B_VALUES = (0.0, 0.3, 0.5, 0.7, 0.85, 1.0)
 WEIGHT_VALUES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0)
-_NEAR = 0.15  # a value this close to the one in use, as a share of it, is not tried
+_NEAR = 0.25  # a value this close to the one in use, as a share of it, is not tried
 
 
 class Setting(NamedTuple):
@@ -91,15 +91,21 @@ class Tuner:
         trainings.append(self.queries)
         weight_values = [_around(weight, WEIGHT_VALUES) for _, weight in start.weights]
         self._progress, self._done = progress, 0
-        self._total = len(grid) + len(trainings) * sum(map(len, weight_values))
+        self._total = len(grid) + len(trainings) * (sum(map(len, weight_values)) + 1)
 
         self._run(grid)
-        chosen = [self._best(start, grid, training) for training in trainings]
+        # Weights are searched at the k1 and b of the start, where the folds can share their runs.
+        chosen = [start] * len(trainings)
         for at, values in enumerate(weight_values):
             for fold, training in enumerate(trainings):
                 candidates = [_with_weight(chosen[fold], at, value) for value in values]
                 self._run(candidates)
                 chosen[fold] = self._best(chosen[fold], candidates, training)
+        for fold, training in enumerate(trainings):
+            on_grid = self._best(start, grid, training)
+            both = on_grid._replace(weights=chosen[fold].weights)
+            self._run([both])
+            chosen[fold] = self._best(start, [on_grid, chosen[fold], both], training)
 
         *by_fold, best = chosen
         held_out = {
