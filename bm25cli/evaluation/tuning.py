@@ -91,21 +91,26 @@ class Tuner:
         trainings.append(self.queries)
         weight_values = [_around(weight, WEIGHT_VALUES) for _, weight in start.weights]
         self._progress, self._done = progress, 0
-        self._total = len(grid) + len(trainings) * (sum(map(len, weight_values)) + 1)
+        self._total = len(grid) + sum(map(len, weight_values)) + 1
 
-        self._run(grid)
+        progress(0, self._total)
+        for setting in grid:
+            self._step([setting])
         # Weights are searched at the k1 and b of the start, where the folds can share their runs.
         chosen = [start] * len(trainings)
         for at, values in enumerate(weight_values):
-            for fold, training in enumerate(trainings):
-                candidates = [_with_weight(chosen[fold], at, value) for value in values]
-                self._run(candidates)
-                chosen[fold] = self._best(chosen[fold], candidates, training)
-        for fold, training in enumerate(trainings):
+            for value in values:
+                self._step(_with_weight(setting, at, value) for setting in chosen)
+            chosen = [
+                self._best(setting, [_with_weight(setting, at, value) for value in values], training)
+                for setting, training in zip(chosen, trainings, strict=True)
+            ]
+        finalists = []
+        for weighted, training in zip(chosen, trainings, strict=True):
             on_grid = self._best(start, grid, training)
-            both = on_grid._replace(weights=chosen[fold].weights)
-            self._run([both])
-            chosen[fold] = self._best(start, [on_grid, chosen[fold], both], training)
+            finalists.append([on_grid, weighted, on_grid._replace(weights=weighted.weights)])
+        self._step(setting for few in finalists for setting in few)
+        chosen = [self._best(start, few, training) for few, training in zip(finalists, trainings, strict=True)]
 
         *by_fold, best = chosen
         held_out = {
@@ -123,13 +128,13 @@ class Tuner:
             len(self._scores),
         )
 
-    def _run(self, settings: Iterable[Setting]) -> None:
+    def _step(self, settings: Iterable[Setting]) -> None:
         for setting in settings:
             if setting not in self._scores:
                 run = dict(self._searcher.rankings(self.queries, setting.applied_to(self._options), self._depth))
                 self._scores[setting] = measure(self._judgments, run, [self._metric])[self._metric.name]
-            self._done += 1
-            self._progress(self._done, self._total)
+        self._done += 1
+        self._progress(self._done, self._total)
 
     def _best(self, present: Setting, candidates: Sequence[Setting], queries: Sequence[str]) -> Setting:
         """Of settings that do equally well, the one that differs least from the present one."""
