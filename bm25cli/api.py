@@ -254,6 +254,6 @@ def forget_missing() -> list[str]:
 
 
 def kernels_compiled() -> bool:
-    from bm25cli.kernels import ranker
+    from bm25cli.kernels import COMPILED
 
-    return not ranker.__file__.endswith(".py")
+    return COMPILED

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-_HAN_MARKER = b"\xff"
-_SYLLABLE_MARKER = b"\xfe"
+from bm25cli.kernels.scanner import HAN_MARKER, SYLLABLE_MARKER
+
 _MOST_BYTES = 7
 
 _HAN = ((0x3005, 0x3007), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x323AF))
@@ -31,7 +31,7 @@ def fold(code: int) -> bytes:
     if character in _INVISIBLE:
         return b""
     if unicodedata.category(character)[0] not in "LMN" and not 0xFF00 <= code <= 0xFF5E:
-        return b" "
+        return b" " if character.isspace() else b"."
     form = unicodedata.normalize("NFC" if 0xAC00 <= code <= 0xD7A3 else "NFKD", character)
     folded = b""
     for piece in form:
@@ -55,14 +55,14 @@ def _fold_letter(letter: str, category: str) -> bytes:
     if _within(code, _HAN):
         return _fold_han(letter)
     if _within(code, _UNSPACED):
-        return _SYLLABLE_MARKER + letter.encode()
+        return b"%c%s " % (SYLLABLE_MARKER, letter.encode())
     return _PLAIN_LETTERS.get(letter, letter).encode()
 
 
 def _fold_han(character: str) -> bytes:
     from bm25cli.analysis.chinese import simplified
 
-    return _HAN_MARKER + simplified(character).encode()
+    return b"%c%s " % (HAN_MARKER, simplified(character).encode())
 
 
 def _within(code: int, ranges: tuple[tuple[int, int], ...]) -> bool:

@@ -47,16 +47,9 @@ class ProcessPool:
         self.size = size
         self._arguments = arguments
         self._started: set[int] = set()
-        paths = [os.path.dirname(os.path.dirname(errors.__file__)), *filter(os.path.isabs, sys.path)]
-        command = [
-            sys.executable,
-            "-I",
-            "-S",
-            "-c",
-            _PROGRAM,
-            *(path for path in paths[1:] if path != os.getcwd()),
-            paths[0],
-        ]
+        home = os.path.dirname(os.path.dirname(errors.__file__))
+        paths = [path for path in sys.path if path == home or (os.path.isabs(path) and path != os.getcwd())]
+        command = [sys.executable, "-I", "-S", "-c", _PROGRAM, *paths, home]
         # A session of their own keeps Ctrl-C from them. They end when their input does.
         self._processes = [
             subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)

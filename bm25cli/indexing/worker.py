@@ -142,14 +142,14 @@ class Worker:
 
     def _flush(self) -> None:
         name = ""
-        if self._writer is not None:
+        if self._writer is not None and self._extents:
             name = new_name("segment")
             try:
                 self._writer.write(os.path.join(self._folder, name), self._durable)
             except OSError as error:
                 raise CopyWriteError(error.errno, error.strerror, self._folder) from None
         self._reports.append((name, self._extents, self._outcomes))
-        self._writer, self._extents, self._outcomes = None, [], []
+        self._extents, self._outcomes = [], []
 
 
 def serve() -> None:

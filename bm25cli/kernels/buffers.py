@@ -22,14 +22,23 @@ if TYPE_CHECKING:
 
 _ITEM_BYTES = {"B": 1, "i": 4, "I": 4, "q": 8, "Q": 8, "d": 8}
 _MAPPED_FROM = 1 << 15
+_HUGE_FROM = 4 << 20
 
 
-def zeros(kind: Any, count: int) -> Buffer:
-    """`count` zeros of the struct format `kind`. A large buffer takes memory only where it is written."""
+def zeros(kind: Any, count: int, is_dense: bool = False) -> Buffer:
+    """`count` zeros of the struct format `kind`. A large buffer takes memory only where it is written.
+
+    One that `is_dense` asks for huge pages, which fault and miss far less often.
+    """
     size = max(count, 1) * _ITEM_BYTES[kind]
     if size < _MAPPED_FROM or not hasattr(mmap, "MAP_PRIVATE"):
         return cast(bytearray(size), kind)
     pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    if size >= _HUGE_FROM and hasattr(mmap, "MADV_HUGEPAGE") and is_dense:
+        try:
+            pages.madvise(mmap.MADV_HUGEPAGE)
+        except OSError:
+            pass  # this kernel has none
     return cast(pages, kind)
 
 

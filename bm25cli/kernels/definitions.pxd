@@ -4,8 +4,6 @@ from bm25cli.kernels.cuts cimport Cuts
 from bm25cli.kernels.outline cimport Outline
 from bm25cli.kernels.syntax cimport Syntax
 
-cdef Py_ssize_t NONE, ANY_INDENT, DEFINITION
-
 cdef class Code(Outline):
     cdef Syntax language
     cdef bytes closer

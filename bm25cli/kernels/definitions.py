@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from bm25cli.kernels import outline, syntax
 from bm25cli.kernels.cuts import DEFINITION, Cuts
-from bm25cli.kernels.outline import Outline
+from bm25cli.kernels.outline import ANY_INDENT, Outline
 from bm25cli.kernels.syntax import Syntax
 
 NONE = -1
-ANY_INDENT = outline.ANY_INDENT
 
 
 class Code(Outline):

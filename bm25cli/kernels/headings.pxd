@@ -3,8 +3,6 @@ from bm25cli.kernels cimport outline
 from bm25cli.kernels.cuts cimport Cuts
 from bm25cli.kernels.outline cimport Outline
 
-cdef Py_ssize_t MAX_HEADING_BYTES, MAX_FRONT_MATTER_LINES, NO_FIELD
-
 cdef class Prose(Outline):
     cdef unsigned char marker, fence
     cdef bint is_plain, whole, wants_title, in_tags

@@ -8,14 +8,11 @@ from bm25cli.kernels.scanner cimport Scanner, spelling_hash, term_of
 
 ctypedef unsigned int u32
 
-cdef u64 _SPREAD
-cdef int LONGEST_LISTED, _RECORD_MARK, _MIXED_CLOCKS
-
 @cython.final
 cdef class Inverter:
     cdef Scanner scanner
     cdef object cut_words
-    cdef u64[::1] table, terms, postings
+    cdef u64[::1] table, terms, postings, by_term
     cdef u32[::1] posting_of, passage_ends, lengths
     cdef i64[::1] field_lengths
     cdef readonly i64[::1] totals
@@ -23,9 +20,12 @@ cdef class Inverter:
     cdef i64 first_posting
     cdef readonly i64 spellings, size, passages
     cdef readonly Output vocabulary
+    cdef Output entries
     cdef readonly ColumnWriter offsets, lines, extents, stamps, marks
     cdef readonly list length_columns
 
+    @cython.locals(table=cython.p_ulonglong, at=Py_ssize_t)
+    cpdef void clear(self)
     @cython.locals(scanner=Scanner, field=int, span=Py_ssize_t, first_span=Py_ssize_t, passage=Py_ssize_t,
                    start=Py_ssize_t, end=Py_ssize_t)
     cpdef void add(self, bytes text, Cuts cuts, i64 extent, bint is_log)
@@ -33,14 +33,15 @@ cdef class Inverter:
     cdef void _tally_record(self, i64 stamp, i64 marks) noexcept
     @cython.locals(scanner=Scanner, count=Py_ssize_t, words=Py_ssize_t, shift=int, index=Py_ssize_t, slot=Py_ssize_t,
                    size=Py_ssize_t)
-    cdef void _add_words(self)
+    cdef int _add_words(self) except -1
+    cdef int _meet_part(self, Py_ssize_t slot, Py_ssize_t part) except -1
     @cython.locals(old=u64[::1], at=Py_ssize_t, slot=Py_ssize_t)
     cdef void _reserve(self, Py_ssize_t count)
     @cython.locals(slot=Py_ssize_t)
     cdef inline Py_ssize_t _slot(self, u64 spelling) noexcept
     cdef inline void _claim(self, Py_ssize_t slot, u64 spelling, u64 term) noexcept
     @cython.locals(at=Py_ssize_t)
-    cdef void _list(self, Py_ssize_t slot, Py_ssize_t size)
+    cdef int _list(self, Py_ssize_t slot, Py_ssize_t size) except -1
     @cython.locals(slot=Py_ssize_t)
     cdef Py_ssize_t _plain_slot(self, u64 spelling) noexcept
     @cython.locals(entry=i64, latest=i64, number=i64, is_new=i64)
@@ -52,13 +53,13 @@ cdef class Inverter:
     @cython.locals(one=u64)
     cdef inline void _count_in_field(self, Py_ssize_t posting, int field) noexcept
     @cython.locals(field=Py_ssize_t, column=ColumnWriter)
-    cdef void _end_passage(self)
-    @cython.locals(ranks=u32[::1], ends=u32[::1], ordered=u64[::1], by_term=u64[::1], count=Py_ssize_t, bucket_bits=int,
+    cdef int _end_passage(self) except -1
+    @cython.locals(ranks=u32[::1], ends=u32[::1], ordered=u64[::1], by_term=cython.p_ulonglong, count=Py_ssize_t, bucket_bits=int,
                    buckets=Output, entries=Output, writer=ListWriter, start=Py_ssize_t, end=Py_ssize_t, rank=Py_ssize_t,
                    index=Py_ssize_t, bucket=i64, passage=u64, base=u64)
     cpdef tuple finish(self)
     @cython.locals(shift=int, starts=u32[::1], numbers=u32[::1], number=Py_ssize_t, at=Py_ssize_t, index=Py_ssize_t,
                    term=u64, count=Py_ssize_t)
     cdef Py_ssize_t _rank_terms(self, u32[::1] ranks, u64[::1] ordered) except -1
-    @cython.locals(postings=u64[::1], by_term=u64[::1], index=Py_ssize_t, start=Py_ssize_t, number=u64, rank=u64, passage=i64)
-    cdef u64[::1] _sort_postings(self, u32[::1] ranks, u32[::1] ends)
+    @cython.locals(postings=cython.p_ulonglong, by_term=cython.p_ulonglong, index=Py_ssize_t, start=Py_ssize_t, number=u64, rank=u64, passage=i64)
+    cdef void _sort_postings(self, u32[::1] ranks, u32[::1] ends) noexcept

@@ -7,7 +7,7 @@ from bm25cli.kernels.buffers import grown, zeros
 from bm25cli.kernels.clock import order_evidence
 from bm25cli.kernels.packing import ColumnWriter, Output
 from bm25cli.kernels.postings import ListWriter, add_values, key_bytes
-from bm25cli.kernels.scanner import Scanner, spelling_hash, term_of
+from bm25cli.kernels.scanner import RUN, Scanner, spelling_hash, term_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 LONGEST_LISTED = 64
 UNLISTED = b" unlisted"
 
-_SPREAD = 0xBF58476D1CE4E5B9
 _RECORD_MARK = 64
 _MIXED_CLOCKS = 7
 
@@ -38,22 +37,35 @@ class Inverter:
         """`cut_words` gives the Chinese words of a text, each followed by a space."""
         self.scanner = scanner
         self.cut_words = cut_words
-        # Two items a slot: a spelling's hash; then its latest posting, its number, and a bit for "not yet listed".
-        self.table_bits = max(10, min(19, system.bit_length(expected_bytes) - 6))
-        self.table = zeros("Q", 2 << self.table_bits)
+        # Two items a slot: a spelling's hash; then its latest posting, its number, and two bits: taken, listed.
+        self.table_bits = max(10, min(20, system.bit_length(expected_bytes) - 6))
+        self.table = zeros("Q", 2 << self.table_bits, True)
         self.terms = zeros("Q", 1 << self.table_bits)  # by spelling number
-        self.spellings = 0
-        self.postings = zeros("Q", min(expected_bytes + 1024, 1 << 23))  # spelling number above value, by passage
-        self.size = 1
-        self.first_posting = 1
+        # The spelling's number above the value, in the order of the passages. Then by term: passage above value.
+        self.postings = zeros("Q", min(expected_bytes + 1024, 1 << 23), expected_bytes > 1 << 23)
+        self.by_term = zeros("Q", len(self.postings), expected_bytes > 1 << 23)
         self.posting_of = zeros("I", 1024)  # by word of the current passage
         self.passage_ends = zeros("I", min(expected_bytes + 1, 1 << 20))
         self.lengths = zeros("I", len(self.passage_ends))
-        self.passages = 0
-        self.vocabulary = Output()
-        self.vocabulary.put(10, 1)
         self.field_lengths = zeros("q", 5)
         self.totals = zeros("q", 16)
+        self.vocabulary = Output()
+        self.entries = Output()
+        self.spellings = 0
+        self.clear()
+
+    def clear(self) -> None:
+        """Starts the next segment in the same memory, as fresh pages cost more than clearing old ones."""
+        table = system.words_of(self.table)
+        for at in range(len(self.table) if self.spellings else 0):
+            table[at] = 0
+        self.spellings = 0
+        self.size = 1
+        self.first_posting = 1
+        self.passages = 0
+        self.vocabulary.size = 0
+        self.vocabulary.put(10, 1)
+        self.entries.size = 0
         self.offsets = ColumnWriter()
         self.lines = ColumnWriter()
         self.extents = ColumnWriter()
@@ -79,7 +91,8 @@ class Inverter:
             else:
                 scanner.scan(text, start, end, 0, 0)
             self._add_words()
-            self._add_fields(cuts, first_span, span)
+            if first_span < span:
+                self._add_fields(cuts, first_span, span)
             self._end_passage()
             self.offsets.add(start)
             self.lines.add(cuts.passages[4 * passage + 1])
@@ -101,44 +114,49 @@ class Inverter:
             if kind >= 4:
                 self.totals[15] |= 4 | order_evidence(stamp)
 
-    def _add_words(self) -> None:
+    def _add_words(self) -> int:
         scanner = self.scanner
         count = scanner.count
         words = count + scanner.whole_count
-        self._reserve(words + 1)
+        if self.size + words >= len(self.postings) or 2 * (self.spellings + words + 1) > len(self.terms):
+            self._reserve(words + 1)
         if words > len(self.posting_of):
             self.posting_of = zeros("I", 2 * words)
         self.first_posting = self.size
         shift = 64 - self.table_bits
         for index in range(count):
-            system.prefetch(self.table, 2 * (system.wrap(scanner.hashes[index] * _SPREAD) >> shift))
+            system.prefetch(self.table, 2 * (scanner.hashes[index] >> shift))
         for index in range(scanner.whole_count):
-            system.prefetch(self.table, 2 * (system.wrap(scanner.whole_hashes[index] * _SPREAD) >> shift))
+            system.prefetch(self.table, 2 * (scanner.whole_hashes[index] >> shift))
         for index in range(count):
             slot = self._slot(scanner.hashes[index])
-            if self.table[slot + 1] == 0 or self.table[slot + 1] & 1:
-                size = scanner.spell(index, index)
-                if self.table[slot + 1] == 0:
-                    self._claim(slot, scanner.hashes[index], scanner.term(size))
-                self._list(slot, size)
+            if self.table[slot + 1] & 1 == 0:
+                self._meet_part(slot, index)
             self.posting_of[index] = self._count(slot)
         for index in range(scanner.whole_count):
             slot = self._slot(scanner.whole_hashes[index])
             if self.table[slot + 1] == 0:
                 self._claim(slot, scanner.whole_hashes[index], scanner.whole_term(index))
-            if scanner.wholes[3 * index + 2] == 0 and self.table[slot + 1] & 1:
+            if (scanner.wholes[3 * index + 2] == RUN) & (self.table[slot + 1] & 1 == 0):
                 self._list(slot, scanner.spell_whole(index))
             self.posting_of[count + index] = self._count(slot)
         if scanner.has_han:
             self._add_chinese(0, count, 0)
+        return 0
+
+    def _meet_part(self, slot: int, part: int) -> int:
+        if self.table[slot + 1] == 0:
+            self._claim(slot, self.scanner.hashes[part], self.scanner.term(self.scanner.spell(part, part)))
+        return self._list(slot, self.scanner.spell(part, part))
 
     def _reserve(self, count: int) -> None:
         if self.size + count > len(self.postings):
             self.postings = grown(self.postings[: self.size], "Q", 2 * (self.size + count))
+            self.by_term = zeros("Q", len(self.postings))
         while 2 * (self.spellings + count) > len(self.terms):
             old = self.table
             self.table_bits += 1
-            self.table = zeros("Q", 2 * len(old))
+            self.table = zeros("Q", 2 * len(old), True)
             self.terms = grown(self.terms[: self.spellings], "Q", len(old))
             for at in range(0, len(old), 2):
                 if old[at + 1]:
@@ -147,26 +165,27 @@ class Inverter:
                     self.table[slot + 1] = old[at + 1]
 
     def _slot(self, spelling: int) -> int:
-        slot = 2 * (system.wrap(spelling * _SPREAD) >> (64 - self.table_bits))
+        slot = 2 * (spelling >> (64 - self.table_bits))
         while self.table[slot] != spelling and self.table[slot + 1]:
             slot = (slot + 2) & (len(self.table) - 1)
         return slot
 
     def _claim(self, slot: int, spelling: int, term: int) -> None:
         self.table[slot] = spelling
-        self.table[slot + 1] = self.spellings << 1 | 1
+        self.table[slot + 1] = self.spellings << 2 | 2
         self.terms[self.spellings] = term
         self.spellings += 1
 
-    def _list(self, slot: int, size: int) -> None:
+    def _list(self, slot: int, size: int) -> int:
         if size > LONGEST_LISTED:
             self._count(self._plain_slot(spelling_hash(UNLISTED)))
-            return
-        self.table[slot + 1] ^= 1
+            return 0
+        self.table[slot + 1] |= 1
         self.vocabulary.reserve(size + 1)
-        for at in range(size):
-            self.vocabulary.put(self.scanner.spelled[at], 1)
+        for at in range(0, size, 8):
+            self.vocabulary.put(system.load64(self.scanner.spelled, at), min(size - at, 8))
         self.vocabulary.put(10, 1)
+        return 0
 
     def _plain_slot(self, spelling: int) -> int:
         """The slot of a spelling that is neither stemmed nor listed."""
@@ -183,7 +202,7 @@ class Inverter:
         is_new = latest < self.first_posting
         latest += (self.size - latest) * is_new
         self.size += is_new
-        self.postings[latest] = (self.postings[latest] | (number >> 1) << 32) + 1
+        self.postings[latest] = (self.postings[latest] * (1 - is_new) | (number >> 2) << 32) + 1
         self.table[slot + 1] = latest << 32 | number
         return latest
 
@@ -228,7 +247,7 @@ class Inverter:
         if self.postings[posting] >> (17 + 3 * field) & 7 < 7:
             self.postings[posting] += one << (17 + 3 * field)
 
-    def _end_passage(self) -> None:
+    def _end_passage(self) -> int:
         if self.passages == len(self.lengths):
             self.lengths = grown(self.lengths, "I", 2 * self.passages)
             self.passage_ends = grown(self.passage_ends, "I", 2 * self.passages)
@@ -242,21 +261,21 @@ class Inverter:
             self.totals[2 * field] += self.field_lengths[field]
             self.totals[2 * field + 1] += self.field_lengths[field] > 0
             self.field_lengths[field] = 0
+        return 0
 
     def finish(self) -> tuple[int, int, Buffer, Buffer]:
-        """The number of terms, the bucket bits, the buckets and the entries. Ends the inverter's use."""
-        self.table = zeros("Q", 1)
+        """The number of terms, the bucket bits, the buckets and the entries. Call `clear` before adding more."""
         ranks = zeros("I", self.spellings)
         ordered = zeros("Q", self.spellings)
         count = self._rank_terms(ranks, ordered)
         ends = zeros("I", count + 1)
-        by_term = self._sort_postings(ranks, ends)
-        self.postings = zeros("Q", 1)
+        self._sort_postings(ranks, ends)
+        by_term = system.words_of(self.by_term)
 
         bucket_bits = max(system.bit_length(count) - 3, 0)
         buckets = Output()
         buckets.reserve(4 << bucket_bits)
-        entries = Output()
+        entries = self.entries
         entries.reserve(2 * self.size + 8 * count)
         writer = ListWriter(entries, self.lengths)
         start = 0
@@ -315,8 +334,8 @@ class Inverter:
             ranks[numbers[index]] = count - 1
         return count
 
-    def _sort_postings(self, ranks: Buffer, ends: Buffer) -> Buffer:
-        postings = self.postings
+    def _sort_postings(self, ranks: Buffer, ends: Buffer) -> None:
+        postings = system.words_of(self.postings)
         for index in range(1, self.size):
             number = postings[index] >> 32
             rank = ranks[number]
@@ -324,7 +343,7 @@ class Inverter:
             ends[rank + 1] += 1
         for index in range(1, len(ends)):
             ends[index] += ends[index - 1]
-        by_term = zeros("Q", self.size)
+        by_term = system.words_of(self.by_term)
         start = 1
         for passage in range(self.passages):
             for index in range(start, self.passage_ends[passage]):
@@ -332,4 +351,3 @@ class Inverter:
                 by_term[ends[rank]] = postings[index] ^ (rank ^ passage) << 32
                 ends[rank] += 1
             start = self.passage_ends[passage]
-        return by_term

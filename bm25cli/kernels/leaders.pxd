@@ -3,7 +3,7 @@ from bm25cli.kernels.clock cimport instant
 from bm25cli.kernels.packing cimport i64
 
 cdef double SCORE_UNITS
-cdef i64 NO_TIME
+cdef i64 EARLIEST, LATEST
 
 cpdef i64 in_units(double score) noexcept
 

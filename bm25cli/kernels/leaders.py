@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 # Scores are compared in these units, so that sums that differ only by rounding are equal.
 SCORE_UNITS = 2.0**36
-NO_TIME = -(2**62)
+EARLIEST = -(2**62)  # also the time of what has none
+LATEST = 2**62
 
 
 def in_units(score: float) -> int:
@@ -109,7 +110,7 @@ class Timeline:
 
     def utc(self, stamp: int, kind: int, file: int) -> int:
         if kind == 0:
-            return NO_TIME
+            return EARLIEST
         if kind >= 3 and file != self.file:
             self.modified, self.day_first = self.file_facts(file)
             self.file = file

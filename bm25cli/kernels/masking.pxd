@@ -2,8 +2,6 @@ cimport cython
 from bm25cli.kernels cimport severity, system
 from bm25cli.kernels.severity cimport Text
 
-cdef Py_ssize_t MAX_BYTES
-
 cdef bint is_run_byte(int byte) noexcept
 
 @cython.final

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bm25cli.kernels import severity, system
 from bm25cli.kernels.buffers import zeros
 
-MAX_BYTES = 2000  # of a message; the rest is ignored
+MAX_MASKED_BYTES = 2000  # of a message; the rest is ignored
 
 
 def is_run_byte(byte: int) -> bool:
@@ -14,12 +14,12 @@ def is_run_byte(byte: int) -> bool:
 
 class Masker:
     def __init__(self) -> None:
-        self.out = zeros("B", 3 * MAX_BYTES)
+        self.out = zeros("B", 3 * MAX_MASKED_BYTES)
 
     def mask(self, message: bytes) -> bytes:
         """Each word with a digit, path, address or hash becomes `<*>`, as does a list of them. Blanks become one."""
         data = message
-        end = min(len(message), MAX_BYTES)
+        end = min(len(message), MAX_MASKED_BYTES)
         at = size = 0
         list_end = -1  # in the output, of a `<*>` that only blanks and commas have followed
         while at < end:

@@ -1,8 +1,6 @@
 cimport cython
 from bm25cli.kernels.scanner cimport Scanner, i64
 
-cdef int ANYTHING, SAME_LINE, BLANKS
-
 @cython.final
 cdef class Matcher:
     cdef Scanner scanner

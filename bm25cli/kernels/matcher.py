@@ -42,7 +42,7 @@ class Matcher:
             self.terms[4 * part] = -1
             self.terms[4 * part + 1] = -1
             self.terms[4 * part + 2] = -1
-            if self.initials[scanner.lowered[scanner.text[scanner.starts[part]]]]:
+            if self.initials[scanner.packed[scanner.places[part]]]:
                 term = self.known.get(scanner.hashes[part])
                 if term is None:
                     term = self.known[scanner.hashes[part]] = scanner.term(scanner.spell(part, part))

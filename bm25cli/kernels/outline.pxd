@@ -4,8 +4,6 @@ from bm25cli.kernels.cuts cimport Cuts
 
 ctypedef const unsigned char[::1] View
 
-cdef Py_ssize_t SHORT_TEXT_LINES, MAX_BYTES, MAX_LINES, IDEAL_LINES, FEW_LINES, BYTES_PER_LINE_BITS, LOOKAHEAD, RING_MASK
-cdef Py_ssize_t TEXT_END, SECTION, SUBSECTION, PARAGRAPH, INDENTED_PARAGRAPH, ANY_INDENT, MAX_PASSAGE_BYTES
 cdef unsigned long long _EACH_BYTE
 
 cdef class Outline:

@@ -5,20 +5,19 @@ from bm25cli.kernels cimport system
 ctypedef unsigned long long u64
 ctypedef int64_t i64
 
-cdef Py_ssize_t PAGE_BYTES, SLACK_BYTES
-
 @cython.final
 cdef class Output:
     cdef unsigned char[::1] data
     cdef public Py_ssize_t size
 
-    cpdef void reserve(self, Py_ssize_t count)
+    cdef inline int reserve(self, Py_ssize_t count) except -1
+    cdef int _grow(self, Py_ssize_t count) except -1
     cdef inline void put(self, u64 number, Py_ssize_t width) noexcept
     cdef inline void put_varint(self, u64 number) noexcept
-    @cython.locals(mask=u64, pending=u64, at=Py_ssize_t, bits=int, index=Py_ssize_t)
+    @cython.locals(data=cython.p_uchar, source=cython.p_ulonglong, mask=u64, pending=u64, at=Py_ssize_t, bits=int, index=Py_ssize_t)
     cdef void put_bits(self, u64[::1] numbers, Py_ssize_t count, int width) noexcept
     @cython.locals(at=Py_ssize_t)
-    cdef void put_output(self, Output other)
+    cdef int put_output(self, Output other) except -1
 
 @cython.final
 cdef class Pages:
@@ -45,7 +44,7 @@ cdef class ColumnWriter:
     cdef u64[::1] block
     cdef readonly Py_ssize_t count
 
-    cpdef void add(self, u64 number)
+    cpdef int add(self, u64 number) except -1
     @cython.locals(least=u64, spread=u64, index=Py_ssize_t, width=int)
     cdef void _write_block(self, Py_ssize_t count)
 

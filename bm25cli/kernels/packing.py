@@ -24,9 +24,12 @@ class Output:
         self.data = zeros("B", 256)
         self.size = 0
 
-    def reserve(self, count: int) -> None:
-        if self.size + count + SLACK_BYTES > len(self.data):
-            self.data = grown(self.data[: self.size], "B", 2 * (self.size + count + SLACK_BYTES))
+    def reserve(self, count: int) -> int:
+        return self._grow(count) if self.size + count + SLACK_BYTES > len(self.data) else 0
+
+    def _grow(self, count: int) -> int:
+        self.data = grown(self.data[: self.size], "B", 2 * (self.size + count + SLACK_BYTES))
+        return 0
 
     def put(self, number: int, width: int) -> None:
         system.store64(self.data, self.size, number)
@@ -44,13 +47,15 @@ class Output:
         """The low `width` bits of each number, at most 56."""
         mask = 1
         mask = (mask << width) - 1
+        data = system.bytes_of(self.data)
+        source = system.words_of(numbers)
         at = self.size
         pending = 0
         bits = 0
         for index in range(count if width else 0):
-            pending |= (numbers[index] & mask) << bits
+            pending |= (source[index] & mask) << bits
             bits += width
-            system.store64(self.data, at, pending)
+            system.write64(data, at, pending)
             at += bits >> 3
             pending >>= bits & 56
             bits &= 7
@@ -59,11 +64,12 @@ class Output:
             at += 1
         self.size = at
 
-    def put_output(self, other: Output) -> None:
+    def put_output(self, other: Output) -> int:
         self.reserve(other.size)
         for at in range(0, other.size, 8):
             system.store64(self.data, self.size + at, system.load64(other.data, at))
         self.size += other.size
+        return 0
 
     def view(self) -> Buffer:
         return memoryview(self.data)[: self.size]
@@ -129,11 +135,12 @@ class ColumnWriter:
         self.block = zeros("Q", 128)
         self.count = 0
 
-    def add(self, number: int) -> None:
+    def add(self, number: int) -> int:
         self.block[self.count & 127] = number
         self.count += 1
         if self.count & 127 == 0:
             self._write_block(128)
+        return 0
 
     def _write_block(self, count: int) -> None:
         least = self.block[0]

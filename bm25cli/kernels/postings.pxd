@@ -2,8 +2,6 @@ cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.packing cimport Output, Pages, i64, u64
 
-cdef i64 COUNT_MASK, BLOCKED_FROM, SKIP_BYTES, _DEFINED_ONCE
-
 @cython.locals(total=i64, shift=int)
 cpdef i64 add_values(i64 first, i64 second) noexcept
 cpdef int key_bytes(int bucket_bits) noexcept
@@ -16,10 +14,10 @@ cdef class ListWriter:
     cdef int[::1] widths
 
     @cython.locals(head=Output, body=Output, previous=i64, passage=i64, value=i64, common=i64, index=Py_ssize_t)
-    cpdef void write(self, u64[::1] postings, Py_ssize_t start, Py_ssize_t end)
+    cdef int write(self, u64* postings, Py_ssize_t start, Py_ssize_t end) except -1
     @cython.locals(index=Py_ssize_t, passage=i64, highest=i64, fields=i64, densest_count=i64, densest_length=i64,
                    occurrences=i64, length=i64)
-    cdef i64 _write_block(self, u64[::1] postings, Py_ssize_t start, Py_ssize_t count, i64 previous) except -1
+    cdef i64 _write_block(self, u64* postings, Py_ssize_t start, Py_ssize_t count, i64 previous) except -1
     @cython.locals(spread=u64, index=Py_ssize_t, widest=int, best=int, width=int, patches=int, wider=int, body=Output)
     cdef void _write_numbers(self, Py_ssize_t count) noexcept
 
@@ -29,7 +27,7 @@ cdef class Dictionary:
     cdef Py_ssize_t buckets, entries
     cdef int bucket_bits
 
-    @cython.locals(pages=Pages, bucket=i64, key=i64, width=int, at=Py_ssize_t, end=Py_ssize_t, found=i64, size=i64)
+    @cython.locals(pages=Pages, bucket=i64, key=i64, width=int, at=Py_ssize_t, end=Py_ssize_t, found=i64, head=i64)
     cpdef Py_ssize_t locate(self, i64 term) except -2
 
 @cython.final
@@ -42,10 +40,11 @@ cdef class Cursor:
     cdef bint is_blocked, has_values
 
     cpdef void close(self) noexcept
-    @cython.locals(size=i64, count=Py_ssize_t)
+    @cython.locals(head=i64, count=Py_ssize_t)
     cpdef Py_ssize_t open(self, Pages pages, Py_ssize_t at, Py_ssize_t limit) except -1
     @cython.locals(pages=Pages, passage=i64, count=Py_ssize_t, code=i64)
     cdef int _read_short(self, Py_ssize_t at, Py_ssize_t end) except -1
+    cdef int _hold(self, Py_ssize_t count) except -1
     cdef inline i64 last_of(self, Py_ssize_t block) noexcept
     cdef inline i64 highest_of(self, Py_ssize_t block) noexcept
     cdef inline double spacing_of(self, Py_ssize_t block) noexcept

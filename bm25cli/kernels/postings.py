@@ -18,6 +18,12 @@ BLOCKED_FROM = 32
 SKIP_BYTES = 14
 _DEFINED_ONCE = 1 | 1 << 20
 
+# The low two bits of a list's head. The rest is the one passage of the first two kinds, and the size of the others.
+_ONLY_USED = 0
+_ONLY_DEFINED = 1
+_SHORT = 2
+_BLOCKED = 3
+
 
 def add_values(first: int, second: int) -> int:
     """Each count stops at its largest value instead of wrapping around."""
@@ -39,15 +45,21 @@ class ListWriter:
         self.head = Output()
         self.body = Output()
         self.numbers = zeros("Q", 128)
-        self.widths = zeros("i", 34)
+        self.widths = zeros("i", 4 * 34)
 
-    def write(self, postings: Buffer, start: int, end: int) -> None:
+    def write(self, postings: Buffer, start: int, end: int) -> int:
         """Appends the list postings[start:end], each item a passage above a 32-bit value."""
         head = self.head
         body = self.body
         head.size = 0
         body.size = 0
         previous = -1
+        self.output.reserve(5)
+        passage = postings[start] >> 32
+        value = postings[start] - (passage << 32)
+        if end - start == 1 and (value == 1 or value == _DEFINED_ONCE):
+            self.output.put_varint(passage << 2 | (_ONLY_USED if value == 1 else _ONLY_DEFINED))
+            return 0
         if end - start < BLOCKED_FROM:
             head.reserve(10 * BLOCKED_FROM)
             for index in range(start, end):
@@ -64,11 +76,11 @@ class ListWriter:
             while start < end:
                 previous = self._write_block(postings, start, min(128, end - start), previous)
                 start += 128
-        self.output.reserve(5)
-        self.output.put_varint((head.size + body.size) << 1 | (body.size > 0))
+        self.output.put_varint((head.size + body.size) << 2 | (_BLOCKED if body.size else _SHORT))
         self.output.put_output(head)
         if body.size:
             self.output.put_output(body)
+        return 0
 
     def _write_block(self, postings: Buffer, start: int, count: int, previous: int) -> int:
         self.body.reserve(3 * 8 * 128)
@@ -109,23 +121,28 @@ class ListWriter:
         best = widest
         patches = 0
         if widest:
-            for width in range(widest + 1):
+            # Four tallies for each width, so that neighbours of one width do not wait for each other.
+            for width in range(4 * widest + 4):
                 self.widths[width] = 0
             for index in range(count):
-                self.widths[system.bit_length(self.numbers[index])] += 1
+                self.widths[4 * system.bit_length(self.numbers[index]) + (index & 3)] += 1
             wider = 0
             for width in range(widest - 1, -1, -1):
-                wider += self.widths[width + 1]
+                for index in range(4 * width + 4, 4 * width + 8):
+                    wider += self.widths[index]
                 if count * width + 18 * wider < count * best + 18 * patches:
                     best = width
                     patches = wider
         body = self.body
         body.put(best | patches << 8, 2)
         body.put_bits(self.numbers, count, best)
-        for index in range(count if patches else 0):
-            if self.numbers[index] >> best:
-                body.put(index, 1)
-                body.put_varint(self.numbers[index] >> best)
+        patches = 0
+        for index in range(count if best < widest else 0):
+            self.widths[patches] = index
+            patches += self.numbers[index] >> best != 0
+        for index in range(patches):
+            body.put(self.widths[index], 1)
+            body.put_varint(self.numbers[self.widths[index]] >> best)
 
 
 class Dictionary:
@@ -151,8 +168,8 @@ class Dictionary:
             found = pages.number(at, width)
             if found >= key:
                 return at + width if found == key else -1
-            size = pages.varint(at + width) >> 1
-            at = pages.after + size
+            head = pages.varint(at + width)
+            at = pages.after + (head >> 2 if head & _SHORT else 0)
         return -1
 
 
@@ -181,18 +198,22 @@ class Cursor:
         if at < 0:
             return 0
         pages.need(at, 5)
-        size = pages.varint(at)
+        head = pages.varint(at)
         at = pages.after
-        self.is_blocked = size & 1
+        self.is_blocked = head & 3 == _BLOCKED
         if self.is_blocked:
             pages.need(at, 5)
             count = pages.varint(at)
             self.skips = pages.after
             pages.need(self.skips, SKIP_BYTES * ((count + 127) >> 7))
             self.count = count
+        elif head & 3 == _SHORT:
+            pages.need(at, head >> 2)
+            self._hold(self._read_short(at, at + (head >> 2)))
         else:
-            pages.need(at, size >> 1)
-            self._read_short(at, at + (size >> 1))
+            self.passages[0] = head >> 2
+            self.values[0] = 1 if head & 3 == _ONLY_USED else _DEFINED_ONCE
+            self._hold(1)
         self.blocks = (self.count + 127) >> 7
         return self.count
 
@@ -204,12 +225,18 @@ class Cursor:
             code = pages.varint(at)
             passage += (code >> 2) + 1
             code &= 3
-            if count == BLOCKED_FROM or passage >= self.limit:
+            if count == BLOCKED_FROM:
                 pages.fail()
             self.passages[count] = passage
             self.values[count] = code + 1 if code < 2 else _DEFINED_ONCE if code == 2 else pages.varint(pages.after)
             at = pages.after
             count += 1
+        return count
+
+    def _hold(self, count: int) -> int:
+        """Takes the first `count` of `passages` and `values` as the whole list."""
+        if count and self.passages[count - 1] >= self.limit:
+            self.pages.fail()
         self.count = count
         self.size = count
         self.block = 0
@@ -359,6 +386,6 @@ def list_of(values: Buffer, lengths: Buffer) -> Pages:
             postings[count] = passage << 32 | values[passage]
             count += 1
     output = Output()
-    ListWriter(output, lengths).write(postings, 0, count)
+    ListWriter(output, lengths).write(system.words_of(postings), 0, count)
     output.reserve(5)
     return Pages(memoryview(output.data), output.size + 5, None, "a joined list")

@@ -6,8 +6,6 @@ from bm25cli.kernels.postings cimport Cursor
 from bm25cli.kernels.scorer cimport Formula, Scorer
 from bm25cli.kernels.shards cimport Scope, Segment, Shard
 
-cdef Py_ssize_t WINDOW, BY_SCORE, BY_PATH, BY_TIME
-cdef i64 _EARLIEST, _LATEST
 cdef double _ROUNDING
 
 @cython.final

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import reals, zeros
-from bm25cli.kernels.leaders import Leaders, Timeline, in_units
+from bm25cli.kernels.leaders import EARLIEST, LATEST, Leaders, Timeline, in_units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +24,6 @@ BY_PATH = 1
 BY_TIME = 2
 
 WINDOW = 2048
-_EARLIEST = -(2**62)
-_LATEST = 2**62
 _ROUNDING = 1 + 1e-14
 
 
@@ -59,7 +57,7 @@ class Ranker:
             self.factors[index] = factor
         self.highest_factor = max(factors)
         self.order = order
-        self.set_filter(_EARLIEST, _LATEST, 0)
+        self.set_filter(EARLIEST, LATEST, 0)
         self.sums = reals(WINDOW)
         self.marked = zeros("Q", WINDOW >> 6)
         self.bounds = reals(2 * scorer.terms + 1)  # by term; then what is left to gain at each look-up
@@ -69,7 +67,7 @@ class Ranker:
         self.since = since
         self.until = until
         self.level = level
-        self.filters_time = since > _EARLIEST or until < _LATEST
+        self.filters_time = since > EARLIEST or until < LATEST
 
     def collect(self, wanted: int, after: Candidate | None) -> Leaders:
         self.leaders = Leaders(wanted, after)
@@ -178,8 +176,8 @@ class Ranker:
             total += self.bounds[term]
         self.window_path = self.target.highest_path
         self.window_factor = self.highest_factor
-        self.window_newest = _LATEST
-        if self._loses((total + self.window_path) * self.window_factor, _LATEST):
+        self.window_newest = LATEST
+        if self._loses((total + self.window_path) * self.window_factor, LATEST):
             return 0
         surveyed = (
             self.shard.segment.records
@@ -251,21 +249,21 @@ class Ranker:
         segment = self.shard.segment
         target = self.target
         self.window_path = 0.0
-        self.window_newest = _EARLIEST
+        self.window_newest = EARLIEST
         is_open = False
         for extent in range(segment.extents.get(low), min(segment.extents.get(high - 1) + 1, len(self.shard.owners))):
             file = self.shard.owners[extent]
             if not self.shard.is_live(extent) or not target.allowed[file]:
                 continue
-            oldest = newest = _EARLIEST
+            oldest = newest = EARLIEST
             kind = segment.clocks.get(extent) if segment.records and target.has_timeline else 0
             if kind:
                 oldest = target.timeline.utc(segment.oldest.get(extent), min(kind, 3), file)
                 newest = target.timeline.utc(segment.newest.get(extent), min(kind, 3), file)
                 # Stamps that are mixed, cross a New Year or may be day-first do not keep their order.
                 if kind > 3 or newest < oldest:
-                    oldest = _EARLIEST
-                    newest = _LATEST
+                    oldest = EARLIEST
+                    newest = LATEST
             if newest < self.since or oldest > self.until:
                 continue
             is_open = True
@@ -357,7 +355,7 @@ class Ranker:
         if file < 0 or not self.target.allowed[file]:
             return 0
         time = self._time_of(passage, file)
-        if time < self.since or time > self.until or (self.filters_time and time == _EARLIEST):
+        if time < self.since or time > self.until or (self.filters_time and time == EARLIEST):
             return 0
         if self.level and not (self.shard.segment.records and self.shard.segment.marks.get(passage) & 7 >= self.level):
             return 0
@@ -384,7 +382,7 @@ class Ranker:
     def _time_of(self, passage: int, file: int) -> int:
         segment = self.shard.segment
         if not (segment.records and self.target.has_timeline):
-            return _EARLIEST
+            return EARLIEST
         return self.target.timeline.utc(segment.stamps.get(passage), segment.marks.get(passage) >> 3 & 7, file)
 
     def _offer(self, passage: int, file: int, score: float, time: int) -> int:
@@ -394,7 +392,7 @@ class Ranker:
         if units < self.threshold:
             return 0
         leaders.rows[0] = -units if self.order == BY_SCORE else 0
-        leaders.rows[1] = 0 if self.order == BY_PATH else time if self.order == BY_TIME and time > _EARLIEST else -time
+        leaders.rows[1] = 0 if self.order == BY_PATH else time if self.order == BY_TIME and time > EARLIEST else -time
         leaders.rows[2] = self.target.scope.base + file
         # A byte of the file never decodes to more than four.
         leaders.rows[3] = 4 * segment.starts.get(segment.extents.get(passage)) + segment.offsets.get(passage)
@@ -415,7 +413,7 @@ class Ranker:
             return 0
         openings = set()
         for file in target.named:
-            if target.allowed[file] and not self._loses(target.path_bounds[file] * self._factor_of(file), _LATEST):
+            if target.allowed[file] and not self._loses(target.path_bounds[file] * self._factor_of(file), LATEST):
                 openings.update(target.scope.extents_of(file))
         for shard_number, extent in sorted(openings):
             self._enter_shard(shard_number)
@@ -426,5 +424,5 @@ class Ranker:
             file = self.shard.owners[extent]
             score = self.scorer.score(passage, file)
             if score >= 0 and self.scorer.is_named and not self.scorer.is_found:
-                self._offer(passage, file, score * self._factor_of(file), _EARLIEST)
+                self._offer(passage, file, score * self._factor_of(file), EARLIEST)
         return 0

@@ -7,10 +7,7 @@ from bm25cli.kernels.stamps cimport Patterns, Place, Reading
 ctypedef unsigned long long u64
 ctypedef const unsigned char[::1] View
 
-cdef Place MAX_RECORD_LINES, SEARCHED_BYTES
 cdef u64 ONES
-cdef int TRACE, PLAIN, STAMPED
-cdef int TIME_KEY, LEVEL_KEY, WRAPPER_KEY, SPARE_LEVEL_KEY, INFO_TIME_KEY
 cdef bytes TRACE_STARTS, EXCEPTION_ENDS
 
 @cython.final

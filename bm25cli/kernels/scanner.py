@@ -2,55 +2,70 @@
 
 A *part* is the smallest unit: `get`, `User`, `2`, or one Chinese character. A *run* of letters and digits with
 several parts, and an *identifier* of several runs joined by `_`, are also reported as *wholes*.
+
+A loop over bytes would mispredict a branch at the end of every word. So each step is a pass of its own, with hardly a
+branch in it, and the C compiler turns the first ones into vector code.
 """
 
 from __future__ import annotations
 
 from bm25cli.kernels import system
-from bm25cli.kernels.buffers import grown, zeros
+from bm25cli.kernels.buffers import zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-# Classes of folded bytes. Those of letters beyond ASCII count as LOWER.
-OTHER = 0
-UNDERSCORE = 1
-LOWER = 2
-UPPER = 3
-DIGIT = 4
-MARKER = 5
+    from bm25cli.kernels.buffers import Buffer
 
-# Bytes that UTF-8 never uses. Folding puts one before each character that is a word by itself.
+# A folded byte's class, as bits. Letters beyond ASCII count as lower case.
+_LOWER = 1
+_UPPER = 2
+_DIGIT = 4
+
+# Bytes that UTF-8 never uses. Folding puts one before each character that is a word by itself, and a space after it.
 HAN_MARKER = 0xFF
 SYLLABLE_MARKER = 0xFE
 
 RUN = 0
 IDENTIFIER = 1
 
-MULTIPLIER = 0x9E3779B97F4A7C15
-MIXER = 0xD6E8FEB86659FD93
 LONGEST_STEMMED = 20
+# Longer identifiers are found by their parts alone. They are a fifth of the index of a large C tree otherwise.
+LONGEST_IDENTIFIER = 32
 
-_CLASSES = bytes(
-    [OTHER] * 48 + [DIGIT] * 10 + [OTHER] * 7 + [UPPER] * 26 + [OTHER] * 4 + [UNDERSCORE, OTHER]
-    + [LOWER] * 26 + [OTHER] * 5 + [LOWER] * 126 + [MARKER] * 2
-)  # fmt: skip
-_LOWERED = bytes(range(256)).lower()
+_FIRST_KEY = 0xA0761DFF78BD642F
+_SECOND_KEY = 0xE7037EFFA0B428DB
+_LOW_BITS = 0x0101010101010101
+_GATHER = 0x0102040810204080
+
+
+def _first_bytes(word: int, count: int) -> int:
+    shift = 4 * max(min(count, 8), 0)
+    return word ^ (word >> shift >> shift << shift << shift)
+
+
+def hash_at(data: Buffer, at: int, size: int) -> int:
+    """Of data[at : at + size]. Up to 16 bytes after it are read."""
+    total = 0
+    while True:
+        first = _first_bytes(system.read64(data, at), size)
+        second = _first_bytes(system.read64(data, at + 8), size - 8)
+        total = system.mix(first ^ _FIRST_KEY, second ^ _SECOND_KEY ^ total)
+        if size <= 16:
+            return system.mix(total, _FIRST_KEY)
+        at += 16
+        size -= 16
 
 
 def spelling_hash(spelling: bytes) -> int:
-    total = 0
-    for byte in spelling:
-        total = system.wrap(total * MULTIPLIER + byte)
-    return total
+    padded = spelling + b"\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
+    return hash_at(padded, 0, len(spelling))  # type: ignore[arg-type]
 
 
-def term_of(total: int) -> int:
+def term_of(spelling: int) -> int:
     """The 48-bit number that stands in the index for the stem with this spelling hash."""
-    total = system.wrap((total ^ (total >> 32)) * MIXER)
-    total = system.wrap((total ^ (total >> 32)) * MIXER)
-    return total >> 16
+    return spelling >> 16
 
 
 class Scanner:
@@ -58,37 +73,33 @@ class Scanner:
         """`fold` gives the bytes that stand for a code point beyond ASCII, at most 7."""
         self.fold = fold
         self.stem = stem
-        self.folds = zeros("Q", 0x110000)  # the bytes, and above them their count + 1
-        self.lowered = _LOWERED
-        self.powers = zeros("Q", 65)
-        self._fill_powers()
-        self.room = 0
+        self.folds = zeros("Q", 0)  # by code point: the bytes, and above them their count + 1
         self.spelled = zeros("B", 256)
-        self._reserve(256)
+        self.room = -1
 
-    def _fill_powers(self) -> None:
-        self.powers[0] = 1
-        for exponent in range(64):
-            self.powers[exponent + 1] = system.wrap(self.powers[exponent] * MULTIPLIER)
-
-    def _reserve(self, size: int) -> None:
+    def _reserve(self, size: int) -> int:
         self.room = size
-        self.text = zeros("B", 7 * size + 16)
-        self.origins = zeros("i", 7 * size + 16)
-        # Folding makes at most 7 parts of a character of 2 or more bytes.
-        self.hashes = zeros("Q", 4 * size)
-        self.starts = zeros("i", 4 * size)
-        self.ends = zeros("i", 4 * size)
-        self.whole_hashes = zeros("Q", 4 * size)
-        self.wholes = zeros("i", 12 * size)  # first part, last part, kind
+        size = 4 * size + 192  # folding makes at most 7 bytes of 2
+        self.text = zeros("B", size)
+        self.classes = zeros("B", size)
+        self.edges = zeros("B", size)
+        self.packed = zeros("B", 2 * size)  # the parts in lower case, end to end, so a whole is one stretch of it
+        self.origins = zeros("i", size)
+        self.hashes = zeros("Q", size)
+        self.starts = zeros("i", size)
+        self.ends = zeros("i", size)
+        self.places = zeros("i", size)  # in `packed`
+        self.whole_hashes = zeros("Q", size)
+        self.wholes = zeros("i", 3 * size)  # first part, last part, kind
+        return 0
 
-    def scan(self, data: bytes, start: int, end: int, skip_start: int = 0, skip_end: int = 0) -> None:
-        """Finds the words of data[start:end], leaving out data[skip_start:skip_end]."""
+    def scan(self, data: bytes, start: int, end: int, skip_start: int = 0, skip_end: int = 0) -> int:
+        """Finds the words of data[start:end], leaving out data[skip_start:skip_end]. Returns the number of parts."""
         source = data
         size = end - start
         if size > self.room:
-            self._reserve(2 * size)
-        text = self.text
+            self._reserve(2 * size + 64)
+        text = system.bytes_of(self.text)
         seen = 0
         for at in range(size):
             text[at] = source[start + at]
@@ -99,15 +110,20 @@ class Scanner:
         if self.is_folded:
             size = self._fold(data, start, end, skip_start, skip_end)
         else:
-            for at in range(max(skip_start, start), min(skip_end, end)):
-                text[at - start] = 32
-        system.store64(text, size, 0)
-        self._split(size)
+            for at in range(max(skip_start, start) - start, min(skip_end, end) - start):
+                text[at] = 32
+        for at in range(72):
+            text[size + at] = 0
+        self._join(self._find_edges(size))
+        self._hash()
+        return self.count
 
     def _fold(self, data: bytes, start: int, end: int, skip_start: int, skip_end: int) -> int:
+        if len(self.folds) == 1:
+            self.folds = zeros("Q", 0x110000)
         source = data
-        text = self.text
-        origins = self.origins
+        text = system.bytes_of(self.text)
+        origins = system.ints_of(self.origins)
         size = 0
         syllable = 0
         at = start
@@ -135,11 +151,11 @@ class Scanner:
             # Korean saved in decomposed form, as macOS does with names, is put together again.
             if 0x1161 <= code <= 0x1175 and 0x1100 <= syllable <= 0x1112:
                 code = 0xAC00 + (syllable - 0x1100) * 588 + (code - 0x1161) * 28
-                size -= 4
+                size -= 5
                 origin = origins[size]
             elif 0x11A8 <= code <= 0x11C2 and 0xAC00 <= syllable <= 0xD7A3 and (syllable - 0xAC00) % 28 == 0:
                 code += syllable - 0x11A7
-                size -= 4
+                size -= 5
                 origin = origins[size]
             syllable = code
             folded = self.folds[code]
@@ -147,171 +163,172 @@ class Scanner:
                 replacement = self.fold(code)
                 folded = int.from_bytes(replacement, "little") | (len(replacement) + 1) << 56
                 self.folds[code] = folded
-            system.store64(text, size, folded)
+            self.has_han |= folded & 0xFF == HAN_MARKER
+            system.write64(text, size, folded)
             for _ in range((folded >> 56) - 1):
                 origins[size] = origin
                 size += 1
         origins[size] = end - start
         return size
 
-    def _split(self, size: int) -> None:
-        text = self.text
-        classes = _CLASSES
-        hashes = self.hashes
-        starts = self.starts
-        ends = self.ends
-        multiplier = MULTIPLIER
-        self.whole_count = 0
+    def _find_edges(self, size: int) -> int:
+        """Fills `starts` and `ends` with the places where the class of the bytes changes, and returns their number."""
+        text = system.bytes_of(self.text)
+        classes = system.bytes_of(self.classes)  # one to the right, so that the first byte has one before it
+        edges = system.bytes_of(self.edges)
+        size = (size + 64) >> 6 << 6
+        for at in range(size + 2):
+            byte = text[at]
+            lower = ((byte >= 97) & (byte <= 122)) | ((byte >= 128) & (byte < SYLLABLE_MARKER))
+            upper = (byte >= 65) & (byte <= 90)
+            digit = (byte >= 48) & (byte <= 57)
+            classes[at + 1] = lower + _UPPER * upper + _DIGIT * digit
+        for at in range(size):
+            before = classes[at]
+            here = classes[at + 1]
+            # The last capital of HTTPServer starts a part, but URLs and IPv stay in one piece.
+            ahead = classes[at + 2] & classes[at + 3]
+            is_edge = (before != here) & ((before != _UPPER) | (here != _LOWER))
+            is_edge |= (here == _UPPER) & (ahead == _LOWER)
+            edges[at] = (is_edge & (here != 0)) + 2 * (is_edge & (before != 0))
+        starts = system.ints_of(self.starts)
+        ends = system.ints_of(self.ends)
         count = 0
-        at = 0
-        while True:
-            while classes[text[at]] <= UNDERSCORE and at < size:
-                at += 1
-            if at >= size:
-                break
-            if classes[text[at]] == MARKER:
-                self.has_han |= text[at] == HAN_MARKER
-                at += 1
-                starts[count] = at
-                total = text[at]
-                at += 1
-                while text[at] & 0xC0 == 0x80:
-                    total = system.wrap(total * multiplier + text[at])
-                    at += 1
-                hashes[count] = total
-                ends[count] = at
+        ended = 0
+        for at in range(0, size, 64):
+            starting = 0
+            ending = 0
+            for step in range(0, 64, 8):
+                word = system.read64(edges, at + step)
+                starting |= system.wrap((word & _LOW_BITS) * _GATHER) >> 56 << step
+                ending |= system.wrap((word >> 1 & _LOW_BITS) * _GATHER) >> 56 << step
+            while starting:
+                starts[count] = at + system.trailing_zeros(starting)
+                starting &= starting - 1
                 count += 1
-                continue
-            first = count
-            runs = 0
+            while ending:
+                ends[ended] = at + system.trailing_zeros(ending)
+                ending &= ending - 1
+                ended += 1
+        return count
+
+    def _join(self, pieces: int) -> None:
+        """Makes parts of the pieces, in place, packs them, and notes the wholes."""
+        text = system.bytes_of(self.text)
+        packed = system.bytes_of(self.packed)
+        starts = system.ints_of(self.starts)
+        ends = system.ints_of(self.ends)
+        places = system.ints_of(self.places)
+        wholes = system.ints_of(self.wholes)
+        starts[pieces] = 1 << 30
+        count = whole = place = piece = first = run_first = 0
+        after_digit = False
+        while piece < pieces:
+            start = starts[piece]
+            end = ends[piece]
+            piece += 1
+            if text[end] | 32 == 120 and text[start] == 48 and end == start + 1 and count == run_first:
+                end = self._hex_end(end)
+                while starts[piece] < end and ends[piece] <= end:
+                    piece += 1
+                starts[piece] = max(starts[piece], end)
+            packed[place] = 95  # 1_23 is not 12_3
+            place += after_digit & (text[start] <= 57)
+            after_digit = text[end - 1] <= 57
+            starts[count] = start
+            ends[count] = end
+            places[count] = place
+            count += 1
+            at = 0
             while True:
-                run_first = count
-                kind = classes[text[at]]
-                while LOWER <= kind <= DIGIT:
-                    start = at
-                    total = 0
-                    if kind == DIGIT:
-                        if text[at] == 48 and text[at + 1] | 32 == 120 and count == run_first and self._is_hex(at + 2):
-                            total = system.wrap(48 * multiplier + 120)
-                            at += 2
-                            while self._is_hex(at):
-                                total = system.wrap(total * multiplier + (text[at] | 32))
-                                at += 1
-                        while classes[text[at]] == DIGIT:
-                            total = system.wrap(total * multiplier + text[at])
-                            at += 1
-                    else:
-                        before = 0
-                        while classes[text[at]] == UPPER:
-                            before = total
-                            total = system.wrap(total * multiplier + text[at] + 32)
-                            at += 1
-                        if at - start > 1 and classes[text[at]] == LOWER and classes[text[at + 1]] == LOWER:
-                            # The last capital of HTTPServer starts the next part; URLs and IPv stay in one piece.
-                            total = before
-                            at -= 1
-                        while classes[text[at]] == LOWER:
-                            total = system.wrap(total * multiplier + text[at])
-                            at += 1
-                    hashes[count] = total
-                    starts[count] = start
-                    ends[count] = at
-                    count += 1
-                    kind = classes[text[at]]
-                if count - run_first > 1:
-                    count = self._end_run(run_first, count - 1)
-                runs += 1
-                if kind != UNDERSCORE:
+                system.write64(packed, place + at, _lower_case(system.read64(text, start + at)))
+                system.write64(packed, place + at + 8, _lower_case(system.read64(text, start + at + 8)))
+                at += 16
+                if at >= end - start:
                     break
-                while text[at] == 95:
-                    at += 1
-                if not LOWER <= classes[text[at]] <= DIGIT:
-                    break
-            if runs > 1:
-                self._add_whole(first, count - 1, IDENTIFIER)
-            elif text[at] == 43 or text[at] == 35:
-                self._add_language_name(count - 1)
+            place += end - start
+            if starts[piece] == end:
+                continue
+            if count - run_first > 1:
+                if self._is_hex_id(run_first, count - 1):
+                    count = run_first + 1
+                    ends[run_first] = end
+                else:
+                    whole = _note_whole(wholes, whole, run_first, count - 1, RUN, 1)
+            elif text[end] | 8 == 43 and count == first + 1 and end == start + 1 and self._is_language(start):
+                packed[place] = text[end]
+                place += 1
+                whole = _note_whole(wholes, whole, first, first, IDENTIFIER, 1)
+            is_joined = (text[end] == 95) & (starts[piece] == end + 1)
+            if (text[end] == 95) & (text[end + 1] == 95):
+                while text[end] == 95:
+                    end += 1
+                is_joined = starts[piece] == end
+            is_short = place - places[first] <= LONGEST_IDENTIFIER
+            whole = _note_whole(
+                wholes, whole, first, count - 1, IDENTIFIER, (1 - is_joined) & (run_first > first) & is_short
+            )
+            run_first = count
+            first += (count - first) * (1 - is_joined)
         self.count = count
+        self.whole_count = whole
 
-    def _is_hex(self, at: int) -> bool:
-        byte = self.text[at]
-        return 48 <= byte <= 57 or 97 <= byte | 32 <= 102
+    def _hex_end(self, at: int) -> int:
+        """Where the number ends whose 0 is just before `at`."""
+        end = at + 1
+        while _is_hex(self.text[end]):
+            end += 1
+        return end if end > at + 1 else at
 
-    def _end_run(self, first: int, last: int) -> int:
-        """Adds the whole of a run, or makes one part of it if it reads as a hexadecimal id. Returns the part count."""
-        self._add_whole(first, last, RUN)
+    def _is_hex_id(self, first: int, last: int) -> bool:
+        """Whether a run is one part, like 60c3da91. E11000 is two."""
         if last - first == 1 and self.ends[last] - self.starts[first] < 8:
-            return last + 1
+            return False
         has_digit = False
         for at in range(self.starts[first], self.ends[last]):
-            if not self._is_hex(at):
-                return last + 1
+            if not _is_hex(self.text[at]):
+                return False
             has_digit |= self.text[at] <= 57
-        if not has_digit:
-            return last + 1
-        self.whole_count -= 1
-        self.hashes[first] = self.whole_hashes[self.whole_count]
-        self.ends[first] = self.ends[last]
-        return first + 1
+        return has_digit
 
-    def _add_whole(self, first: int, last: int, kind: int) -> None:
-        total = self.hashes[first]
-        for part in range(first + 1, last + 1):
-            start = self.starts[part]
-            # 1_23 is not 12_3.
-            if self.text[start] <= 57 and self.text[self.ends[part - 1] - 1] <= 57:
-                total = system.wrap(total * MULTIPLIER + 95)
-            length = self.ends[part] - start
-            while length > 64:
-                total = system.wrap(total * self.powers[64])
-                length -= 64
-            total = system.wrap(total * self.powers[length] + self.hashes[part])
-        at = self.whole_count
-        self.whole_hashes[at] = total
-        self.wholes[3 * at] = first
-        self.wholes[3 * at + 1] = last
-        self.wholes[3 * at + 2] = kind
-        self.whole_count = at + 1
-
-    def _add_language_name(self, part: int) -> None:
+    def _is_language(self, at: int) -> bool:
         """C++, C#, F# and g++ get a whole of their own."""
-        at = self.ends[part]
-        letter = self.text[at - 1] | 32
-        sign = self.text[at]
-        if at - self.starts[part] > 1 or not (letter == 99 or letter == 102 or letter == 103):
-            return
-        if sign == 35 or self.text[at + 1] == 43:
-            self._add_whole(part, part, IDENTIFIER)
-            self.whole_hashes[self.whole_count - 1] = system.wrap(self.hashes[part] * MULTIPLIER + sign)
+        letter = self.text[at] | 32
+        return (letter == 99 or letter == 102 or letter == 103) and (self.text[at + 1] == 35 or self.text[at + 2] == 43)
+
+    def _hash(self) -> None:
+        packed = system.bytes_of(self.packed)
+        for part in range(self.count):
+            self.hashes[part] = hash_at(packed, self.places[part], self.ends[part] - self.starts[part])
+        for whole in range(self.whole_count):
+            self.whole_hashes[whole] = hash_at(packed, self.places[self.wholes[3 * whole]], self._size_of(whole))
+
+    def _size_of(self, whole: int) -> int:
+        first = self.wholes[3 * whole]
+        last = self.wholes[3 * whole + 1]
+        return self.places[last] - self.places[first] + self.ends[last] - self.starts[last] + (first == last)
 
     def spell(self, first: int, last: int) -> int:
         """Writes the folded spelling of parts `first` to `last` into `spelled` and returns its length."""
-        if self.ends[last] - self.starts[first] >= len(self.spelled):
-            self.spelled = grown(self.spelled, "B", 2 * (self.ends[last] - self.starts[first]))
-        size = 0
-        for part in range(first, last + 1):
-            if size and self.text[self.starts[part]] <= 57 and self.spelled[size - 1] <= 57:
-                self.spelled[size] = 95
-                size += 1
-            for at in range(self.starts[part], self.ends[part]):
-                self.spelled[size] = self.lowered[self.text[at]]
-                size += 1
-        return size
+        return self._copy(
+            self.places[first], self.places[last] - self.places[first] + self.ends[last] - self.starts[last]
+        )
 
     def spell_whole(self, whole: int) -> int:
-        first = self.wholes[3 * whole]
-        last = self.wholes[3 * whole + 1]
-        size = self.spell(first, last)
-        if first == last:
-            self.spelled[1] = self.text[self.ends[last]]
-            size = 2
+        return self._copy(self.places[self.wholes[3 * whole]], self._size_of(whole))
+
+    def _copy(self, place: int, size: int) -> int:
+        if size + 24 > len(self.spelled):
+            self.spelled = zeros("B", 2 * size + 24)
+        for at in range(0, size, 8):
+            system.store64(self.spelled, at, system.load64(self.packed, place + at))
         return size
 
     def respell(self, spelling: bytes) -> int:
         """Puts a spelling that is already folded into `spelled`."""
         source = spelling
-        if len(spelling) > len(self.spelled):
-            self.spelled = zeros("B", len(spelling))
+        if len(spelling) + 24 > len(self.spelled):
+            self.spelled = zeros("B", len(spelling) + 24)
         for at in range(len(spelling)):
             self.spelled[at] = source[at]
         return len(spelling)
@@ -319,32 +336,33 @@ class Scanner:
     def spelling(self, size: int) -> bytes:
         return system.to_bytes(self.spelled, size)
 
-    def stemmed(self, size: int) -> bytes:
-        """The stem of what is in `spelled`. Only letters, of a word's length, go through the stemmer."""
+    def _is_stemmed(self, size: int) -> bool:
+        """Only letters, of a word's length, go through the stemmer."""
         letters = 0
         for at in range(size):
             if not 97 <= self.spelled[at] < 0xE3:
-                return self.spelling(size)
+                return False
             letters += self.spelled[at] & 0xC0 != 0x80
-        return self.stem(self.spelling(size)) if 2 < letters <= LONGEST_STEMMED else self.spelling(size)
+        return 2 < letters <= LONGEST_STEMMED
+
+    def stemmed(self, size: int) -> bytes:
+        """The stem of what is in `spelled`."""
+        return self.stem(self.spelling(size)) if self._is_stemmed(size) else self.spelling(size)
 
     def term(self, size: int) -> int:
-        return term_of(spelling_hash(self.stemmed(size)))
+        """The number of that stem, which takes the spelling's place in `spelled`."""
+        if self._is_stemmed(size):
+            size = self.respell(self.stem(self.spelling(size)))
+        return term_of(hash_at(system.bytes_of(self.spelled), 0, size))
 
     def whole_term(self, whole: int) -> int:
-        # Most wholes are too long to stem or hold a digit, and there are millions: do not spell those.
-        letters = 0
-        for part in range(self.wholes[3 * whole], self.wholes[3 * whole + 1] + 1):
-            letters += self.ends[part] - self.starts[part]
-            if self.text[self.starts[part]] <= 57 or (letters > LONGEST_STEMMED and not self.is_folded):
-                return term_of(self.whole_hashes[whole])
         return self.term(self.spell_whole(whole))
 
     def spellings_from(self, prefix: bytes) -> list[bytes]:
         """The spellings of the parts and runs that start with `prefix`, as a vocabulary lists them."""
         found = []
         for part in range(self.count):
-            if self.lowered[self.text[self.starts[part]]] == prefix[0]:
+            if self.packed[self.places[part]] == prefix[0]:
                 found.append(self.spelling(self.spell(part, part)))
         for whole in range(self.whole_count):
             if self.wholes[3 * whole + 2] == RUN:
@@ -372,12 +390,28 @@ class Scanner:
     def han_runs(self, first: int, end: int) -> str:
         """The Chinese among parts `first` to before `end`, with a space between runs."""
         found = bytearray()
-        previous = -2
+        previous = -3
         for part in range(first, end):
             if self.marker(part) == HAN_MARKER:
-                if self.starts[part] != previous + 1:
+                if self.starts[part] != previous + 2:
                     found.append(32)
                 for at in range(self.starts[part], self.ends[part]):
                     found.append(self.text[at])
                 previous = self.ends[part]
         return found.decode()
+
+
+def _lower_case(word: int) -> int:
+    """Of eight bytes that are letters, digits or not ASCII."""
+    return word | (~word >> 7 & _LOW_BITS) << 5
+
+
+def _is_hex(byte: int) -> bool:
+    return (((byte - 48) & 0xFF) < 10) | ((((byte | 32) - 97) & 0xFF) < 6)
+
+
+def _note_whole(wholes: Buffer, at: int, first: int, last: int, kind: int, is_kept: int) -> int:
+    wholes[3 * at] = first
+    wholes[3 * at + 1] = last
+    wholes[3 * at + 2] = kind
+    return at + is_kept

@@ -3,8 +3,6 @@ from bm25cli.kernels.packing cimport Column, i64
 from bm25cli.kernels.postings cimport Cursor
 from bm25cli.kernels.shards cimport Scope, Segment
 
-cdef int SATURATING, BM25L, BM25_PLUS, LINEAR, NAME, FOLDER, FINDS, REQUIRED, EXCLUDED, IN_TEXT, IN_PATH, UNSURE
-
 @cython.final
 cdef class Formula:
     cdef int curve

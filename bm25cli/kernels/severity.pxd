@@ -2,8 +2,6 @@ cimport cython
 
 ctypedef const unsigned char* Text
 
-cdef int DOUBTFUL, LEVEL_FIELD
-cdef Py_ssize_t HEADER_BYTES, SLOTS
 cdef long long HASH_MASK
 
 cdef bint is_letter(int byte) noexcept

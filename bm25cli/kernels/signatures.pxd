@@ -2,8 +2,6 @@ cimport cython
 from libc.stdint cimport int64_t
 from bm25cli.kernels cimport system
 
-cdef Py_ssize_t _LONGEST_PATH
-
 @cython.final
 cdef class SignatureReader:
     cdef unsigned char[::1] folder_path

@@ -5,10 +5,9 @@ from bm25cli.kernels.severity cimport Text, Vocabulary
 ctypedef Py_ssize_t Place
 
 cdef Text MONTHS, WEEKDAYS
-cdef int DIGITS, LETTERS, OTHERS
 
-cdef bint is_digit(Text data, Place at, Place end) noexcept
-cdef bint is_letter(Text data, Place at, Place end) noexcept
+cdef bint digit_at(Text data, Place at, Place end) noexcept
+cdef bint letter_at(Text data, Place at, Place end) noexcept
 cdef int byte_class(int byte) noexcept
 cdef int two_digits(Text data, Place at) noexcept
 cdef int three_letters(Text data, Place at) noexcept

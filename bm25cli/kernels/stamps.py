@@ -20,11 +20,11 @@ LETTERS = 2
 OTHERS = 4
 
 
-def is_digit(data: bytes, at: int, end: int) -> bool:
+def digit_at(data: bytes, at: int, end: int) -> bool:
     return at < end and ord("0") <= data[at] <= ord("9")
 
 
-def is_letter(data: bytes, at: int, end: int) -> bool:
+def letter_at(data: bytes, at: int, end: int) -> bool:
     return at < end and ord("a") <= data[at] | 32 <= ord("z")
 
 
@@ -126,7 +126,7 @@ class Reading:
             else:
                 # Numbers that touch must have all their digits.
                 packed = (pattern[step] == ord("%") and pattern[step + 1] in b"ymdHMS") or (
-                    at == stop and is_digit(data, at - 1, end)
+                    at == stop and digit_at(data, at - 1, end)
                 )
                 at = self.read_time(code, data, at, end, 2 if packed else 1)
                 stop = at
@@ -134,7 +134,7 @@ class Reading:
                     start = first
             if at < 0:
                 return -1
-        if start < 0 or is_digit(data, stop, end) or not self.finish():
+        if start < 0 or digit_at(data, stop, end) or not self.finish():
             return -1
         self.start = start
         self.stop = stop
@@ -168,9 +168,9 @@ class Reading:
 
     def number(self, data: bytes, at: int, end: int, digits: int, low: int, high: int) -> int:
         """Reads a number of `digits` to two digits into `value`."""
-        if at < 0 or not is_digit(data, at, end):
+        if at < 0 or not digit_at(data, at, end):
             return -1
-        if is_digit(data, at + 1, end):
+        if digit_at(data, at + 1, end):
             self.value = two_digits(data, at)
             at += 2
         elif digits == 1:
@@ -261,9 +261,9 @@ class Reading:
     def read_seconds(self, data: bytes, at: int, end: int, digits: int) -> int:
         at = self.number(data, at, end, digits, 0, 60)
         self.second = self.value
-        if at < 0 or not is_digit(data, at + 1, end):
+        if at < 0 or not digit_at(data, at + 1, end):
             return at
-        if data[at] == ord(".") or (data[at] in b",:" and is_digit(data, at + 2, end) and is_digit(data, at + 3, end)):
+        if data[at] == ord(".") or (data[at] in b",:" and digit_at(data, at + 2, end) and digit_at(data, at + 3, end)):
             return self.read_fraction(data, at + 1, end)
         return at
 
@@ -272,11 +272,11 @@ class Reading:
         ms = 0
         for _ in range(3):
             ms *= 10
-            if is_digit(data, at, end):
+            if digit_at(data, at, end):
                 ms += data[at] - ord("0")
                 at += 1
         self.ms = ms
-        while is_digit(data, at, end):
+        while digit_at(data, at, end):
             at += 1
         return at if at > first else -1
 
@@ -285,7 +285,7 @@ class Reading:
         word = at + 1 if at < end and data[at] == ord(" ") else at
         if word + 2 > end:
             return at
-        if data[word + 1] | 32 == ord("m") and data[word] in b"AaPp" and not is_letter(data, word + 2, end):
+        if data[word + 1] | 32 == ord("m") and data[word] in b"AaPp" and not letter_at(data, word + 2, end):
             self.half_day = 1 if data[word] in b"Aa" else 2
             return word + 2
         if word + 6 <= end and data[word] == 0xE4 and data[word + 1] == 0xB8 and data[word + 2] | 1 == 0x8B:
@@ -296,21 +296,21 @@ class Reading:
 
     def read_zone(self, data: bytes, at: int, end: int, any_name: bool) -> int:
         """Optional. Names other than UTC and GMT mean different zones in different places, so they give no offset."""
-        if at < end and data[at] == ord("Z") and not is_letter(data, at + 1, end):
+        if at < end and data[at] == ord("Z") and not letter_at(data, at + 1, end):
             self.zoned = True
             return at + 1
         word = at + 1 if at < end and data[at] == ord(" ") else at
         if word + 3 > end:
             return at
         if data[word] in b"UG" and three_letters(data, word) in (0x757463, 0x676D74):  # utc, gmt
-            if is_letter(data, word + 3, end):
+            if letter_at(data, word + 3, end):
                 return at
             self.zoned = True
             at = word = word + 3
         elif any_name and ord("A") <= data[word] <= ord("Z"):
             while word < end and ord("A") <= data[word] <= ord("Z"):
                 word += 1
-            return at if is_letter(data, word, end) else word
+            return at if letter_at(data, word, end) else word
         if word >= end or data[word] not in b"+-":
             return at
         stop = self.number(data, word + 1, end, 1 if self.zoned else 2, 0, 14)
@@ -323,7 +323,7 @@ class Reading:
             stop = finer
         elif word > at and data[word] == ord("-") and not any_name:  # more likely a negative number
             return at
-        if is_digit(data, stop, end) or is_letter(data, stop, end):
+        if digit_at(data, stop, end) or letter_at(data, stop, end):
             return at
         self.offset = minutes * (60_000 if data[word] == ord("+") else -60_000)
         self.zoned = True
@@ -332,7 +332,7 @@ class Reading:
     def read_name(self, code: int, data: bytes, at: int, end: int) -> int:
         """A month or a weekday in English, short or in full."""
         first = at
-        while is_letter(data, at, end) and at - first < 10:
+        while letter_at(data, at, end) and at - first < 10:
             at += 1
         if not 3 <= at - first <= 9:
             return -1
@@ -349,9 +349,9 @@ class Reading:
         """Seconds, or their thousandths, millionths or billionths, from 2001 to 2096. Zap writes 1.77e+09."""
         first = at
         ms = 0
-        scientific = is_digit(data, at, end) and at + 1 < end and data[at + 1] == ord(".")
+        scientific = digit_at(data, at, end) and at + 1 < end and data[at + 1] == ord(".")
         digits = 0
-        while is_digit(data, at, end):
+        while digit_at(data, at, end):
             if digits < 13:
                 ms = ms * 10 + data[at] - ord("0")
             digits += 1
@@ -366,7 +366,7 @@ class Reading:
             at += 4
         elif digits not in (10, 13, 16, 19):
             return -1
-        elif is_digit(data, at + 1, end) and data[at] == ord("."):
+        elif digit_at(data, at + 1, end) and data[at] == ord("."):
             at = self.read_fraction(data, at + 1, end)
             ms += self.ms if digits == 10 else 0
         self.epoch = ms
@@ -377,7 +377,7 @@ class Reading:
         first = at
         self.value = 0
         if code == ord("l"):
-            while is_letter(data, at, end):
+            while letter_at(data, at, end):
                 at += 1
             self.value = self.levels.find(data, first, at) & 7
         elif code == ord("v"):
@@ -386,7 +386,7 @@ class Reading:
             at += 1
         else:
             priority = 0
-            while is_digit(data, at, end) and at - first < 3:
+            while digit_at(data, at, end) and at - first < 3:
                 priority = priority * 10 + data[at] - ord("0")
                 self.value = severity.numbered_level(priority & 7)
                 at += 1

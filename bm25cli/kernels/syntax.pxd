@@ -3,8 +3,7 @@ from bm25cli.kernels cimport outline
 
 ctypedef const unsigned char* Text
 
-cdef int NO_ROLE, MODIFIER, FUNCTION, TYPE, CONSTANT, ALIAS, STATEMENT, MAX_SIGNATURE_LINES, _SLOT_MASK
-cdef long long _HASH_MASK, _LONGEST_KEYWORD
+cdef long long _HASH_MASK
 cdef bytes _WORD_TABLE
 cdef Text _IS_WORD
 

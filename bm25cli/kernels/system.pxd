@@ -1,4 +1,4 @@
-# The compiled twins of system.py. They assume POSIX, GCC or Clang, and a little-endian processor.
+# The compiled twins of system.py. They assume POSIX, GCC or Clang, and a 64-bit little-endian processor.
 cimport cython
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int64_t
@@ -8,7 +8,9 @@ from posix.stat cimport fstatat, struct_stat
 from posix.unistd cimport close
 
 cdef extern from *:
+    ctypedef unsigned long long u128 "unsigned __int128"
     int __builtin_clzll(unsigned long long) nogil
+    int __builtin_ctzll(unsigned long long) nogil
     void __builtin_prefetch(const void*) nogil
     PyThreadState* PyEval_SaveThread()
     void PyEval_RestoreThread(PyThreadState*)
@@ -17,7 +19,31 @@ cdef inline unsigned long long wrap(unsigned long long number) noexcept nogil:
     return number
 
 cdef inline int bit_length(unsigned long long number) noexcept nogil:
-    return 64 - __builtin_clzll(number) if number else 0
+    return 64 - __builtin_clzll(number | 1) - (number == 0)
+
+cdef inline int trailing_zeros(unsigned long long number) noexcept nogil:
+    return __builtin_ctzll(number)
+
+cdef inline unsigned long long mix(unsigned long long first, unsigned long long second) noexcept nogil:
+    cdef u128 product = <u128>first * second
+    return <unsigned long long>product ^ <unsigned long long>(product >> 64)
+
+cdef inline unsigned char* bytes_of(unsigned char[::1] view) noexcept nogil:
+    return &view[0]
+
+cdef inline int* ints_of(int[::1] view) noexcept nogil:
+    return &view[0]
+
+cdef inline unsigned long long* words_of(unsigned long long[::1] view) noexcept nogil:
+    return &view[0]
+
+cdef inline unsigned long long read64(const unsigned char* data, Py_ssize_t at) noexcept nogil:
+    cdef unsigned long long number
+    memcpy(&number, data + at, 8)
+    return number
+
+cdef inline void write64(unsigned char* data, Py_ssize_t at, unsigned long long number) noexcept nogil:
+    memcpy(data + at, &number, 8)
 
 cdef inline unsigned long long load64(const unsigned char[::1] data, Py_ssize_t at) noexcept nogil:
     cdef unsigned long long number

@@ -18,6 +18,23 @@ def bit_length(number: int) -> int:
     return number.bit_length()
 
 
+def trailing_zeros(number: int) -> int:
+    return (number & -number).bit_length() - 1
+
+
+def mix(first: int, second: int) -> int:
+    """The two halves of the 128-bit product, folded together."""
+    return wrap(first * second) ^ (first * second) >> 64
+
+
+def bytes_of(view: Buffer) -> Buffer:
+    """Compiled, this and the next two give a bare pointer, which C can keep in a register."""
+    return view
+
+
+ints_of = words_of = bytes_of
+
+
 def load64(data: Buffer, at: int) -> int:
     if not 0 <= at <= len(data) - 8:
         raise IndexError(at)
@@ -26,6 +43,10 @@ def load64(data: Buffer, at: int) -> int:
 
 def store64(data: Buffer, at: int, number: int) -> None:
     data[at : at + 8] = number.to_bytes(8, "little")
+
+
+read64 = load64  # for pointers
+write64 = store64
 
 
 def prefetch(table: Buffer, at: int) -> None:

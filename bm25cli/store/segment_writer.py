@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from bm25cli.kernels.cuts import Cuts
 
 # These bound a worker's memory at about 200 MB.
-_MOST_POSTINGS = 7_000_000
-_MOST_SPELLINGS = 900_000
+_MOST_POSTINGS = 5_500_000
+_MOST_SPELLINGS = 450_000
 _MOST_PASSAGES = 1_000_000
 
 _EXTENT_COLUMNS = (
@@ -86,6 +86,8 @@ class SegmentWriter:
             [len(self._extents), terms, bucket_bits, *(sum(by_column[name]) for name in TOTALS)]
         )
         write_sections(path, sections, durable)
+        inverter.clear()
+        self._extents = []
 
 
 def packed(values: tuple[int, ...] | Buffer | range) -> Buffer:
