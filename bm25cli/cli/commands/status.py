@@ -15,7 +15,7 @@ from bm25cli.errors import Bm25Error
 from bm25cli.options import IndexOptions
 
 if TYPE_CHECKING:
-    from bm25cli.api import Status
+    from bm25cli.inventory import Status
 
 JSON_KEYS = (
     *("root", "location", "files", "skipped", "passages", "terms", "segments", "text_bytes", "index_bytes"),
