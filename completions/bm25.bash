@@ -3,7 +3,7 @@ _bm25() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD-1]}
     local command=search at=1 flags valued texts words= word
     if ((COMP_CWORD > 1)); then
-        case ${COMP_WORDS[1]} in search|index|status|explain|analyze|check|forget) command=${COMP_WORDS[1]} at=2 ;; esac
+        case ${COMP_WORDS[1]} in search|index|status|explain|analyze|check|forget|eval|tune) command=${COMP_WORDS[1]} at=2 ;; esac
     fi
     case $command in
         search)
@@ -33,6 +33,14 @@ _bm25() {
         forget)
             flags='--missing --help'
             valued='  '
+            texts=0 ;;
+        eval)
+            flags='--queries --qrels --split --skip-own-id -k --top --ranking --variant --unit --k1 --b --weight --relevant --expand --and --any --against --against-run --from-run --metric --per-query --json --run --baseline-run -g --glob -t --type -T --type-not --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
+            valued=' --queries --qrels --split -k --top --ranking --variant --unit --k1 --b --weight --relevant --against --against-run --from-run --metric --run --baseline-run -g --glob -t --type -T --type-not --encoding '
+            texts=0 ;;
+        tune)
+            flags='--queries --qrels --split --skip-own-id -k --top --metric --folds --seed --max-queries --ranking --variant --unit --k1 --b --weight --expand --write --force --json --color -g --glob -t --type -T --type-not --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
+            valued=' --queries --qrels --split -k --top --metric --folds --seed --max-queries --ranking --variant --unit --k1 --b --weight --color -g --glob -t --type -T --type-not --encoding '
             texts=0 ;;
     esac
     # Bash splits --sort=path into three words.
@@ -69,12 +77,36 @@ _bm25() {
             explain:--b) words='body= definition= heading= title= tag= name= folder=' ;;
             explain:--weight) words='body= definition= heading= title= tag= name= folder=' ;;
             explain:--relevant) compopt -o default ;;
+            eval:--queries) compopt -o default ;;
+            eval:--qrels) compopt -o default ;;
+            eval:--ranking) words='default plain' ;;
+            eval:--variant) words='lucene robertson atire bm25l bm25+ tfidf' ;;
+            eval:--unit) words='passage file' ;;
+            eval:--b) words='body= definition= heading= title= tag= name= folder=' ;;
+            eval:--weight) words='body= definition= heading= title= tag= name= folder=' ;;
+            eval:--relevant) compopt -o default ;;
+            eval:--against-run) compopt -o default ;;
+            eval:--from-run) compopt -o default ;;
+            eval:--run) compopt -o default ;;
+            eval:--baseline-run) compopt -o default ;;
+            eval:-t|eval:--type) words=$(bm25 --type-list | cut -d: -f1) ;;
+            eval:-T|eval:--type-not) words=$(bm25 --type-list | cut -d: -f1) ;;
+            tune:--queries) compopt -o default ;;
+            tune:--qrels) compopt -o default ;;
+            tune:--ranking) words='default plain' ;;
+            tune:--variant) words='lucene robertson atire bm25l bm25+ tfidf' ;;
+            tune:--unit) words='passage file' ;;
+            tune:--b) words='body= definition= heading= title= tag= name= folder=' ;;
+            tune:--weight) words='body= definition= heading= title= tag= name= folder=' ;;
+            tune:--color) words='auto always never' ;;
+            tune:-t|tune:--type) words=$(bm25 --type-list | cut -d: -f1) ;;
+            tune:-T|tune:--type-not) words=$(bm25 --type-list | cut -d: -f1) ;;
         esac
     elif [[ $current == -* ]]; then
         words=$flags
         ((COMP_CWORD == 1)) && words+=' --version'
     elif ((COMP_CWORD == 1)); then
-        words='search index status explain analyze check forget'
+        words='search index status explain analyze check forget eval tune'
     else
         for ((; at < COMP_CWORD; at++)); do
             word=${COMP_WORDS[at]}
