@@ -190,3 +190,32 @@ def test_plain_ranking_agrees_with_bm25s(tree):
         assert {int(hit.path[-3:]): hit.score for hit in hits} == pytest.approx(
             {number: 2.2 * float(score) for number, score in scores if score}, rel=1e-5
         )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_phrases_are_found_wherever_their_words_stand_together(seed, tmp_path):
+    """Enough passages fail for the ranker to start sifting, and the words inflect in awkward ways."""
+    rng = random.Random(500 + seed)
+    forms = "die dying dies sky skies hope hoping use using a of possible possibility 7 70 relate relational".split()
+    joints = [" ", " ", " ", ", ", "\n", "_", " * ", "-"]
+    texts = {}
+    for number in range(400):
+        chosen = [rng.choice(forms) for _ in range(20)]
+        texts[f"{tmp_path}/f{number:03}x"] = [stem(each) for each in chosen]
+        text = "".join((each.upper() if rng.random() < 0.2 else each) + rng.choice(joints) for each in chosen)
+        (tmp_path / f"f{number:03}x").write_text(text)
+    index = Index(tmp_path)
+    for _ in range(12):
+        phrase = rng.choices(forms, k=3)
+        wanted = [stem(each) for each in phrase]
+        holders = {path for path, stems in texts.items() if any(stems[at : at + 3] == wanted for at in range(20))}
+        query = '"' + " ".join(phrase) + '"'
+        everything = [(hit.path, hit.score) for hit in index.search(f"{query} sky", top=None, ranking="plain")]
+        assert [(hit.path, hit.score) for hit in index.search(f"{query} sky", ranking="plain")] == everything[:10]
+        assert len(everything) == len(dict(everything))
+        assert holders <= {hit.path for hit in index.search(query, top=None)} <= holders | joined(texts, wanted)
+
+
+def joined(texts, wanted):
+    """Files where a whole, such as that of hope_a, might stand for one of the words."""
+    return {path for path, stems in texts.items() if "".join(wanted) in "".join(stems)}

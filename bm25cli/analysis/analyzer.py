@@ -47,8 +47,8 @@ class Analyzer:
         self._stem = stem
         self.scanner = self.new_scanner()
         self.cut_words = WordCutter(options.dictionary)
-        # Some other stemmers remove prefixes.
-        self.keeps_initials = self.language in ("english", "porter", "none")
+        # Other stemmers may change how a word begins.
+        self.keeps_initials = self.language in ("english", "none")
 
     def new_scanner(self) -> Scanner:
         return Scanner(fold, self._stem)

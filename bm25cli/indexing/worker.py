@@ -16,13 +16,13 @@ from bm25cli.indexing.freshness import trusted
 from bm25cli.indexing.inspection import inspect
 from bm25cli.indexing.windows import WINDOW, extents
 from bm25cli.kernels.cuts import Cuts
+from bm25cli.kernels.sieve import COPIED, RECODED, SPLITS_LINE
 from bm25cli.options import IndexOptions
 from bm25cli.sources.compressed import CopySource, CopyWriteError
 from bm25cli.sources.encoding import newline_of, to_utf8
 from bm25cli.sources.reader import BytesSource, FileSource, Source
 from bm25cli.sources.signature import MISSING, signature_of
 from bm25cli.store.location import new_name
-from bm25cli.store.segment import RECODED, SPLITS_LINE
 from bm25cli.store.segment_writer import SegmentWriter
 from bm25cli.store.traits import Fields, Traits
 
@@ -131,7 +131,7 @@ class Worker:
                 (LINE_CUTTER if self._by_line else cutter_for(traits.content_name(path))).cut(text, cuts, start == 0)
             if not cuts.count:
                 continue
-            flags = RECODED if text != data else 0
+            flags = (RECODED if text != data else 0) | (COPIED if traits.copy else 0)
             if cuts.splits_a_line or (end < source.size and not data.endswith(newline_of(traits.encoding))):
                 flags |= SPLITS_LINE
             self._writer = self._writer or SegmentWriter(self._analyzer, self._expected_bytes)

@@ -14,6 +14,7 @@ EITHER_ORDER_UTC = 5
 
 LEVEL_MASK = 7  # marks = level | kind << KIND_SHIFT
 KIND_SHIFT = 3
+RECORD_MARK = 64  # the index adds this to the marks of every log record
 
 
 def days_since_1970(year: int, month: int, day: int) -> int:

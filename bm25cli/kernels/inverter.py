@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import grown, zeros
-from bm25cli.kernels.clock import order_evidence
+from bm25cli.kernels.clock import RECORD_MARK, order_evidence
 from bm25cli.kernels.packing import ColumnWriter, Output
 from bm25cli.kernels.postings import ListWriter, add_values, key_bytes
 from bm25cli.kernels.scanner import RUN, Scanner, spelling_hash, term_of
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 LONGEST_LISTED = 64
 UNLISTED = b" unlisted"
 
-_RECORD_MARK = 64
 _MIXED_CLOCKS = 7
 
 # For the body and each field: its words, and the passages that have any. For log records: how many have a level and
@@ -97,7 +96,7 @@ class Inverter:
             self.offsets.add(start)
             self.lines.add(cuts.passages[4 * passage + 1])
             self.stamps.add(cuts.passages[4 * passage + 2])
-            self.marks.add(cuts.passages[4 * passage + 3] | (_RECORD_MARK if is_log else 0))
+            self.marks.add(cuts.passages[4 * passage + 3] | (RECORD_MARK if is_log else 0))
             self.extents.add(extent)
             if is_log:
                 self._tally_record(cuts.passages[4 * passage + 2], cuts.passages[4 * passage + 3])

@@ -33,8 +33,8 @@ class Leaders:
         self.heap = zeros("q", min(wanted, 1024))
         self.rows = zeros("q", 8 * (len(self.heap) + 2))
         self.has_after = after is not None
-        for field, number in enumerate(after or ()):
-            self.rows[8 + field] = number
+        if after is not None:
+            self.rows[8], self.rows[9], self.rows[10], self.rows[11] = after[:4]
 
     def _is_better(self, first: int, second: int) -> bool:
         for field in range(4):

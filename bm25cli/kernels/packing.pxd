@@ -57,8 +57,8 @@ cdef class Column:
     cdef u64 mask
 
     @cython.locals(bit=Py_ssize_t)
-    cpdef i64 get(self, Py_ssize_t index) except -1
-    @cython.locals(pages=Pages, header=Py_ssize_t)
-    cdef int _enter(self, Py_ssize_t block) except -1
+    cpdef inline i64 get(self, Py_ssize_t index) except -1
+    @cython.locals(pages=Pages, header=Py_ssize_t, block=Py_ssize_t)
+    cdef int _enter(self, Py_ssize_t index) except -1
     @cython.locals(total=i64, index=Py_ssize_t)
     cpdef i64 total(self, Py_ssize_t first, Py_ssize_t end) except? -1

@@ -170,20 +170,21 @@ class Column:
         self.pages = pages
         self.start = start
         self.count = count
-        self.block = -1
+        self.block = 1 << 30  # none
 
     def get(self, index: int) -> int:
-        if not 0 <= index < self.count:
-            self.pages.fail()
-        if index >> 7 != self.block:
-            self._enter(index >> 7)
+        if index >> 7 != self.block or index >= self.count:
+            self._enter(index)
         bit = (index & 127) * self.width
         return self.least + (system.load64(self.pages.data, self.bits + (bit >> 3)) >> (bit & 7) & self.mask)
 
-    def _enter(self, block: int) -> int:
+    def _enter(self, index: int) -> int:
         pages = self.pages
+        if not 0 <= index < self.count:
+            pages.fail()
+        block = index >> 7
         header = self.start + 12 * block
-        self.block = -1
+        self.block = 1 << 30  # none
         pages.need(header, 12)
         self.least = pages.number(header, 7)
         self.width = pages.number(header + 7, 1)

@@ -2,6 +2,8 @@ cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.packing cimport Output, Pages, i64, u64
 
+ctypedef i64* Longs
+
 @cython.locals(total=i64, shift=int)
 cpdef i64 add_values(i64 first, i64 second) noexcept
 cpdef int key_bytes(int bucket_bits) noexcept
@@ -54,10 +56,11 @@ cdef class Cursor:
     cpdef Py_ssize_t enter(self, Py_ssize_t block) except -1
     @cython.locals(size=Py_ssize_t, at=Py_ssize_t, index=Py_ssize_t)
     cpdef int read_values(self) except -1
-    @cython.locals(pages=Pages, width=Py_ssize_t, patches=int, after=Py_ssize_t, mask=u64, bit=Py_ssize_t,
+    @cython.locals(pages=Pages, data=cython.p_const_uchar, numbers=Longs, width=Py_ssize_t, patches=int,
+                   after=Py_ssize_t, mask=u64, word=u64, step=int,
                    index=Py_ssize_t, high=i64, _=int)
     cdef Py_ssize_t _read_numbers(self, Py_ssize_t at, Py_ssize_t count) except -1
-    @cython.locals(block=Py_ssize_t, index=Py_ssize_t)
+    @cython.locals(block=Py_ssize_t, index=Py_ssize_t, left=Py_ssize_t, half=Py_ssize_t, passages=Longs)
     cpdef Py_ssize_t rank(self, i64 passage) except -1
     cpdef i64 find(self, i64 passage) except -1
     @cython.locals(total=i64, block=Py_ssize_t, size=Py_ssize_t, index=Py_ssize_t)

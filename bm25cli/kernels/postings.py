@@ -263,6 +263,10 @@ class Cursor:
             return self.block
         low = 0
         high = self.blocks
+        # Most moves are to a block shortly before this one.
+        if self.block > 4 and passage <= self.floor and self.last_of(self.block - 5) < passage:
+            low = self.block - 4
+            high = self.block - 1
         while low < high:
             middle = (low + high) >> 1
             if self.last_of(middle) < passage:
@@ -293,7 +297,6 @@ class Cursor:
             pages.fail()
         self.block = block
         self.size = size
-        self.index = size - 1
         self.has_values = False
         return size
 
@@ -313,25 +316,32 @@ class Cursor:
 
     def _read_numbers(self, at: int, count: int) -> int:
         pages = self.pages
-        width = pages.data[at]
-        patches = pages.data[at + 1]
+        data = system.read_only(pages.data)
+        numbers = system.longs_of(self.numbers)
+        width = data[at]
+        patches = data[at + 1]
         at += 2
         after = at + ((count * width + 7) >> 3)
         if width > 32 or after > self.end:
             pages.fail()
         mask = 1
         mask = (mask << width) - 1
-        bit = 0
-        for index in range(count):
-            self.numbers[index] = system.load64(pages.data, at + (bit >> 3)) >> (bit & 7) & mask
-            bit += width
+        if width <= 8:
+            for index in range(0, count, 8):
+                word = system.read64(data, at + (index >> 3) * width)
+                for step in range(8):
+                    numbers[index + step] = word & mask
+                    word >>= width
+        else:
+            for index in range(count):
+                numbers[index] = system.read64(data, at + (index * width >> 3)) >> (index * width & 7) & mask
         for _ in range(patches):
-            index = pages.data[after]
+            index = data[after]
             high = pages.varint(after + 1)
             after = pages.after
             if index >= count or after > self.end or high >> (32 - width):
                 pages.fail()
-            self.numbers[index] |= high << width
+            numbers[index] |= high << width
         return after
 
     def rank(self, passage: int) -> int:
@@ -339,12 +349,15 @@ class Cursor:
         block = self.block_for(passage)
         if block == self.blocks:
             return self.count
-        self.enter(block)
-        index = self.index
-        while index and self.passages[index - 1] >= passage:
-            index -= 1
-        while self.passages[index] < passage:
-            index += 1
+        if block != self.block:
+            self.enter(block)
+        passages = system.longs_of(self.passages)
+        index = 0
+        left = self.size
+        while left > 1:
+            half = left >> 1
+            index += half * (passages[index + half - 1] < passage)
+            left -= half
         self.index = index
         return 128 * block + index
 

@@ -1,14 +1,15 @@
-"""The top k by block-max MaxScore: exactly what scoring every passage would give.
+"""The top k: exactly what scoring every passage would give.
 
-Passages are taken a window at a time, last first, because in a log the last are the newest and win ties. In each
-window the terms that cannot reach the top by themselves are only looked up for passages that the others bring.
+Passages are taken a window at a time, last first, because in a log the last are the newest and win ties.
 """
 
 from __future__ import annotations
 
-from bm25cli.kernels import system
-from bm25cli.kernels.buffers import reals, zeros
-from bm25cli.kernels.leaders import EARLIEST, LATEST, Leaders, Timeline, in_units
+from bm25cli.kernels.buffers import reals
+from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK, RECORD_MARK
+from bm25cli.kernels.leaders import EARLIEST, LATEST, SCORE_UNITS, Leaders, Timeline, in_units
+from bm25cli.kernels.scorer import EXCLUDED, IN_TEXT, UNSURE
+from bm25cli.kernels.shortlist import WINDOW, Shortlist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,13 +19,13 @@ if TYPE_CHECKING:
     from bm25cli.kernels.leaders import Candidate
     from bm25cli.kernels.scorer import Scorer
     from bm25cli.kernels.shards import Scope
+    from bm25cli.kernels.sieve import PassageReader, Sieve
 
 BY_SCORE = 0
 BY_PATH = 1
 BY_TIME = 2
 
-WINDOW = 2048
-_ROUNDING = 1 + 1e-14
+_ROUNDING = 1 + 2e-14  # a bound is not added up in the order that its score is
 
 
 class Target:
@@ -33,7 +34,7 @@ class Target:
     def __init__(
         self, scope: Scope, allowed: Buffer, is_narrowed: bool, classes: Buffer | None, timeline: Timeline | None
     ) -> None:
-        """A file's class picks the factor that its scores are multiplied by."""
+        """A file's class picks the factor, above 0, that its scores are multiplied by."""
         self.scope = scope
         self.allowed = allowed
         self.is_narrowed = is_narrowed
@@ -52,16 +53,19 @@ class Ranker:
     def __init__(self, scorer: Scorer, targets: list[Target], factors: Sequence[float], order: int) -> None:
         self.scorer = scorer
         self.targets = targets
-        self.factors = reals(256 if len(factors) > 1 else 1)
-        for index, factor in enumerate(factors):
-            self.factors[index] = factor
+        self.factors = reals(len(factors))
+        for index in range(len(factors)):
+            self.factors[index] = factors[index]
         self.highest_factor = max(factors)
         self.order = order
         self.set_filter(EARLIEST, LATEST, 0)
-        self.sums = reals(WINDOW)
-        self.marked = zeros("Q", WINDOW >> 6)
-        self.bounds = reals(2 * scorer.terms + 1)  # by term; then what is left to gain at each look-up
-        self.lists = zeros("q", 3 * scorer.terms)  # whether a term drives; terms by worth for their cost; look-ups
+        self.shortlist = Shortlist(scorer)
+        self.readers: list[PassageReader] = []
+
+    def sift_with(self, sieve: Sieve, readers: list[PassageReader]) -> None:
+        """From now on, a clause whose words the sieve does not find together counts as absent. A reader for each target."""
+        self.sieve = sieve
+        self.readers = readers
 
     def set_filter(self, since: int, until: int, level: int) -> None:
         self.since = since
@@ -76,21 +80,22 @@ class Ranker:
             self._enter_target(number)
             for shard_number in range(len(self.target.scope.shards) - 1, -1, -1):
                 self._enter_shard(shard_number)
-                if self.shard.live_extents and self._choose_drivers():
-                    for window in range((self.shard.segment.passages - 1) >> 11, -1, -1):
+                if self.shard.live_extents and self.shortlist.choose_drivers():
+                    for window in range((self.shard.segment.passages - 1) // WINDOW, -1, -1):
                         self._rank_window(window * WINDOW, min((window + 1) * WINDOW, self.shard.segment.passages))
             if self.target.named:
                 self._rank_named()
+        for reader in self.readers:
+            reader.close()
         return self.leaders
 
     def candidate_at(self, target: int, shard: int, passage: int) -> Candidate | None:
         """One passage as a candidate, with or without a word of the query; None if a filter rules it out."""
         self.leaders = Leaders(1, None)
         self.threshold = -1
-        self.is_bounded = False
         self._enter_target(target)
         self._enter_shard(shard)
-        self._consider(passage, 0.0, True)
+        self._consider(passage, -1.0, True)
         return self.leaders.get(0) if self.leaders.size else None
 
     def _enter_target(self, number: int) -> int:
@@ -112,137 +117,57 @@ class Ranker:
             self.scorer.enter(self.target.scope, self.shard.segment)
         return 0
 
-    def _choose_drivers(self) -> bool:
-        """Marks the shortest lists that between them hold every hit. False if the shard has none."""
-        scorer = self.scorer
-        finding = 0
-        required = -1
-        self.driver_cost = 1 << 30
-        for clause in range(scorer.clauses):
-            role = scorer.program[scorer.clause_starts[clause]]
-            cost = self._drive(clause, False)
-            finding += cost if role & 1 else 0
-            if role & 2 and cost < self.driver_cost:
-                self.driver_cost = cost
-                required = clause
-        for term in range(scorer.terms):
-            self.lists[term] = 0
-            self.lists[scorer.terms + term] = term
-        if scorer.roles & 1 and finding < self.driver_cost:
-            self.driver_cost = finding
-            for clause in range(scorer.clauses):
-                self._drive(clause, scorer.program[scorer.clause_starts[clause]] & 1 != 0)
-        elif required >= 0:
-            self._drive(required, True)
-        return self.driver_cost > 0
-
-    def _drive(self, clause: int, mark: bool) -> int:
-        """The length of a clause's cheapest group: its whole and its rarest part."""
-        scorer = self.scorer
-        at = scorer.clause_starts[clause] + 4
-        cheapest = 1 << 30
-        best_whole = -1
-        best_part = -1
-        for _ in range(scorer.program[at - 1]):
-            whole = scorer.program[at]
-            rarest = scorer.program[at + 2]
-            for part in range(at + 3, at + 2 + scorer.program[at + 1]):
-                if scorer.cursor(scorer.program[part]).count < scorer.cursor(rarest).count:
-                    rarest = scorer.program[part]
-            cost = scorer.cursor(rarest).count + (scorer.cursor(whole).count if whole >= 0 else 0)
-            if cost < cheapest:
-                cheapest = cost
-                best_whole = whole
-                best_part = rarest
-            at += 2 + scorer.program[at + 1]
-        if mark:
-            self.lists[best_part] = 1
-            self.lists[max(best_whole, 0)] |= best_whole >= 0
-        return cheapest
-
-    def _loses(self, bound: float, newest: int) -> bool:
+    def _floor(self, factor: float, newest: int) -> float:
+        """The least that a passage must score, before `factor`, to get among the leaders. Below 0 if any will do."""
         if self.threshold < 0:
-            return False
-        units = in_units(bound * _ROUNDING)
-        return units < self.threshold or (units == self.threshold and newest < self.threshold_time)
+            return -1.0
+        return (self.threshold + (0.5 if newest < self.threshold_time else -0.5)) / (SCORE_UNITS * factor * _ROUNDING)
 
     def _rank_window(self, low: int, high: int) -> int:
-        scorer = self.scorer
-        if self.driver_cost < self.shard.segment.passages >> 9 and not self._has_driver(low, high):
+        shortlist = self.shortlist
+        if not shortlist.may_have_hits(low, high):
             return 0
-        total = 0.0
-        for term in range(scorer.terms if self.threshold >= 0 else 0):
-            self.bounds[term] = self._bound(term, low, high)
-            total += self.bounds[term]
+        bound = shortlist.bound(low, high) if self.threshold >= 0 else 0.0
         self.window_path = self.target.highest_path
-        self.window_factor = self.highest_factor
         self.window_newest = LATEST
-        if self._loses((total + self.window_path) * self.window_factor, LATEST):
+        if bound + self.window_path < self._floor(self.highest_factor, LATEST):
             return 0
-        surveyed = (
-            self.shard.segment.records
-            or self.shard.gap_count
-            or self.target.is_narrowed
-            or (self.window_path and self.threshold >= 0)
-        )
-        if surveyed and not self._survey(low, high):
+        is_uneven = self.shard.segment.records or self.shard.gap_count or self.target.is_narrowed
+        if (is_uneven or (self.window_path and self.threshold >= 0)) and not self._survey(low, high):
             return 0
-        if self._loses((total + self.window_path) * self.window_factor, self.window_newest):
+        floor = self._floor(self.highest_factor, self.window_newest) - self.window_path
+        if bound < floor:
             return 0
-        self._bring_candidates(low, high)
-        for word in range((high - low - 1) >> 6, -1, -1):
-            bits = self.marked[word]
-            self.marked[word] = 0
-            while bits:
-                slot = system.bit_length(bits) - 1
-                one = 1
-                bits ^= one << slot
-                slot += 64 * word
-                partial = self.sums[slot]
-                self.sums[slot] = 0.0
-                if not self._loses(
-                    (partial + self.bounds[scorer.terms] + self.window_path) * self.window_factor, self.window_newest
-                ):
-                    self._consider(low + slot, partial, False)
+        shortlist.gather(low, high, floor)
+        if shortlist.lookup_count and (self.window_path or self.level or self.target.is_narrowed):
+            self._weigh_by_file()
+        shortlist.narrow()
+        for index in range(shortlist.count):
+            self._consider(
+                shortlist.passages[index], shortlist.partials[index] + self.window_path if floor > 0 else -1.0, False
+            )
         return 0
 
-    def _has_driver(self, low: int, high: int) -> bool:
-        for term in range(self.scorer.terms):
-            cursor = self.scorer.cursor(term)
-            if self.lists[term] and cursor.rank(low) < cursor.count and cursor.passages[cursor.index] < high:
-                return True
-        return False
+    def _weigh_by_file(self) -> int:
+        """Before any look-up, drops what a filter rules out, and takes back what a file's path cannot add."""
+        shortlist = self.shortlist
+        kept = 0
+        for index in range(shortlist.count):
+            passage = shortlist.passages[index]
+            file = self.shard.owner_of(passage)
+            if file >= 0 and self.target.allowed[file] and self._has_level(passage):
+                partial = shortlist.partials[index]
+                if self.window_path and shortlist.floor > 0:
+                    partial += self.target.path_bounds[file] - self.window_path
+                shortlist.passages[kept] = passage
+                shortlist.partials[kept] = partial
+                kept += partial + shortlist.remaining >= shortlist.floor
+        shortlist.count = kept
+        return 0
 
-    def _bound(self, term: int, low: int, high: int) -> float:
-        """The most that a term's text can add to a passage of the window."""
-        scorer = self.scorer
-        formula = scorer.formula
+    def _has_level(self, passage: int) -> bool:
         segment = self.shard.segment
-        cursor = scorer.cursor(term)
-        best = 0.0
-        if scorer.worths[term] == 0 or cursor.count == 0:
-            return 0.0
-        if not cursor.is_blocked:
-            for index in range(cursor.rank(low), cursor.count):
-                if cursor.passages[index] >= high:
-                    break
-                best = max(best, scorer.text_tf(cursor.values[index], cursor.passages[index]))
-            return scorer.worths[term] * formula.tf_part(best)
-        for block in range(cursor.block_for(low), cursor.blocks):
-            value = cursor.highest_of(block)
-            count = value & 0xFFFFF
-            tf = 0.0
-            if not (formula.flat_records and segment.records == segment.passages):
-                tf = formula.scaled(0, count, count * cursor.spacing_of(block))
-            if formula.flat_records and segment.records:
-                tf = max(tf, formula.weights[0] * count)
-            for field in range(1, 5 if value >> 20 else 0):
-                count = value >> (17 + 3 * field) & 7
-                tf += formula.scaled(field, count, count)
-            best = max(best, tf)
-            if cursor.last_of(block) >= high - 1:
-                break
-        return scorer.worths[term] * formula.tf_part(best)
+        return self.level == 0 or (segment.records > 0 and segment.marks.get(passage) & LEVEL_MASK >= self.level)
 
     def _survey(self, low: int, high: int) -> bool:
         """Tightens the window's bounds to its files. False if none of them can hold a hit."""
@@ -272,109 +197,50 @@ class Ranker:
                 self.window_path = max(self.window_path, target.path_bounds[file])
         return is_open
 
-    def _bring_candidates(self, low: int, high: int) -> int:
-        """Marks the passages to consider, by the cheaper of the drivers and the terms that the top cannot do without.
-        The other terms become look-ups."""
-        scorer = self.scorer
-        terms = scorer.terms
-        self.lookups = 0
-        self.bounds[terms] = 0.0
-        if scorer.roles & 3 == 0:
-            for slot in range(high - low):
-                one = 1
-                self.marked[slot >> 6] |= one << (slot & 63)
-            return 0
-        needless = self._count_needless() if self.threshold >= 0 else 0
-        cost = 0
-        for index in range(needless, terms):
-            cost += scorer.cursor(self.lists[terms + index]).count
-        by_drivers = needless == 0 or self.driver_cost <= cost
-        for index in range(terms - 1, -1, -1):
-            term = self.lists[terms + index]
-            if self.lists[term] != 0 if by_drivers else index >= needless:
-                self._accumulate(term, low, high)
-            elif self.threshold >= 0 and self.bounds[term] > 0:
-                self.lists[2 * terms + self.lookups] = term
-                self.lookups += 1
-        self.is_bounded = self.threshold >= 0
-        if not self.is_bounded:
-            self.bounds[terms] = 1e9
-            return 0
-        self.bounds[terms + self.lookups] = 0.0
-        for index in range(self.lookups - 1, -1, -1):
-            self.bounds[terms + index] = self.bounds[terms + index + 1] + self.bounds[self.lists[2 * terms + index]]
-        return 0
-
-    def _count_needless(self) -> int:
-        """Sorts the terms by what they can add for each posting, and counts those that together cannot win."""
-        scorer = self.scorer
-        terms = scorer.terms
-        for index in range(terms + 1, 2 * terms):
-            term = self.lists[index]
-            at = index
-            while at > terms and (
-                self.bounds[self.lists[at - 1]] * (scorer.cursor(term).count + 1)
-                > self.bounds[term] * (scorer.cursor(self.lists[at - 1]).count + 1)
-            ):
-                self.lists[at] = self.lists[at - 1]
-                at -= 1
-            self.lists[at] = term
-        total = self.window_path
-        for index in range(terms):
-            total += self.bounds[self.lists[terms + index]]
-            if not self._loses(total * self.window_factor, self.window_newest):
-                return index
-        return terms
-
-    def _accumulate(self, term: int, low: int, high: int) -> int:
-        scorer = self.scorer
-        cursor = scorer.cursor(term)
-        worth = scorer.worths[term] if self.threshold >= 0 else 0.0
-        one = 1
-        for block in range(cursor.block_for(high - 1), cursor.block_for(low) - 1, -1):
-            if block == cursor.blocks:
-                continue
-            cursor.enter(block)
-            end = min(cursor.rank(high) - 128 * block, cursor.size) if cursor.last_of(block) >= high else cursor.size
-            for index in range(end - 1, -1, -1):
-                passage = cursor.passages[index]
-                if passage < low:
-                    break
-                self.marked[(passage - low) >> 6] |= one << (passage & 63)
-                if worth:
-                    if not cursor.has_values:
-                        cursor.read_values()
-                    self.sums[passage - low] += worth * scorer.formula.tf_part(
-                        scorer.text_tf(cursor.values[index], passage)
-                    )
-        return 0
-
-    def _consider(self, passage: int, partial: float, is_asked_for: bool) -> int:
+    def _consider(self, passage: int, bound: float, is_asked_for: bool) -> int:
+        """`bound` is below 0 if none is known."""
         scorer = self.scorer
         file = self.shard.owner_of(passage)
-        if file < 0 or not self.target.allowed[file]:
+        if file < 0 or not self.target.allowed[file] or not self._has_level(passage):
             return 0
         time = self._time_of(passage, file)
         if time < self.since or time > self.until or (self.filters_time and time == EARLIEST):
             return 0
-        if self.level and not (self.shard.segment.records and self.shard.segment.marks.get(passage) & 7 >= self.level):
-            return 0
         factor = self._factor_of(file)
-        if self.is_bounded and scorer.roles & 3:
-            if self.window_path:
-                partial += self.target.path_bounds[file]
-            for index in range(self.lookups + 1):
-                if self._loses((partial + self.bounds[scorer.terms + index]) * factor, time):
-                    return 0
-                if index < self.lookups:
-                    term = self.lists[2 * scorer.terms + index]
-                    value = scorer.cursor(term).find(passage)
-                    if value:
-                        partial += scorer.worths[term] * scorer.formula.tf_part(scorer.text_tf(value, passage))
+        floor = self._floor(factor, time)
+        if 0 <= bound < floor:
+            return 0
         score = scorer.score(passage, file)
-        if score >= 0 and (scorer.is_found or is_asked_for):
+        if self.readers and score >= max(floor, 0.0) and scorer.is_found:
+            score = self._sift(passage, file, score)
+            is_asked_for |= scorer.is_named and self._opens_file(passage)
+        if score >= max(floor, 0.0) and (scorer.is_found or is_asked_for):
             self._offer(passage, file, score * factor, time)
         return 0
+
+    def _sift(self, passage: int, file: int, score: float) -> float:
+        scorer = self.scorer
+        reader = self.readers[self.target_number]
+        size = -2
+        is_lowered = False
+        for clause in range(scorer.clauses):
+            is_doubtful = scorer.places[clause] == IN_TEXT | UNSURE and not scorer.role_of(clause) & EXCLUDED
+            if is_doubtful and not scorer.has_a_whole(clause):
+                size = reader.read(self.shard.segment, passage, file) if size == -2 else size
+                if size >= 0 and not self.sieve.may_hold(reader, size, clause):
+                    scorer.refuted[clause] = IN_TEXT
+                    is_lowered = True
+        if is_lowered:
+            score = scorer.score(passage, file)
+            for clause in range(scorer.clauses):
+                scorer.refuted[clause] = 0
+        return score
+
+    def _opens_file(self, passage: int) -> bool:
+        segment = self.shard.segment
+        if segment.offsets.get(passage) or segment.starts.get(segment.extents.get(passage)):
+            return False
+        return segment.records == 0 or segment.marks.get(passage) < RECORD_MARK
 
     def _factor_of(self, file: int) -> float:
         return self.factors[self.target.classes[file] if self.target.has_classes else 0]
@@ -383,14 +249,12 @@ class Ranker:
         segment = self.shard.segment
         if not (segment.records and self.target.has_timeline):
             return EARLIEST
-        return self.target.timeline.utc(segment.stamps.get(passage), segment.marks.get(passage) >> 3 & 7, file)
+        return self.target.timeline.utc(segment.stamps.get(passage), segment.marks.get(passage) >> KIND_SHIFT & 7, file)
 
     def _offer(self, passage: int, file: int, score: float, time: int) -> int:
         segment = self.shard.segment
         leaders = self.leaders
         units = in_units(score)
-        if units < self.threshold:
-            return 0
         leaders.rows[0] = -units if self.order == BY_SCORE else 0
         leaders.rows[1] = 0 if self.order == BY_PATH else time if self.order == BY_TIME and time > EARLIEST else -time
         leaders.rows[2] = self.target.scope.base + file
@@ -413,13 +277,12 @@ class Ranker:
             return 0
         openings = set()
         for file in target.named:
-            if target.allowed[file] and not self._loses(target.path_bounds[file] * self._factor_of(file), LATEST):
+            if target.allowed[file] and target.path_bounds[file] >= self._floor(self._factor_of(file), LATEST):
                 openings.update(target.scope.extents_of(file))
         for shard_number, extent in sorted(openings):
             self._enter_shard(shard_number)
-            segment = self.shard.segment
-            passage = segment.firsts.get(extent)
-            if segment.starts.get(extent) or (segment.records and segment.marks.get(passage) >= 64):
+            passage = self.shard.segment.firsts.get(extent)
+            if not self._opens_file(passage):
                 continue
             file = self.shard.owners[extent]
             score = self.scorer.score(passage, file)

@@ -30,12 +30,15 @@ cdef class Scorer:
     @cython.locals(term=Py_ssize_t, at=Py_ssize_t, groups=i64, _=i64)
     cdef void _load(self, list worths, list program)
     cdef inline Cursor cursor(self, Py_ssize_t term)
+    cdef inline i64 role_of(self, Py_ssize_t clause) noexcept
     @cython.locals(term=Py_ssize_t, cursor=Cursor)
     cpdef int enter(self, Scope scope, Segment segment) except -1
     @cython.locals(segment=Segment)
     cpdef bint is_flat(self, Py_ssize_t passage) except -1
     @cython.locals(formula=Formula, tf=double, field=Py_ssize_t, column=Column)
     cdef double text_tf(self, i64 value, Py_ssize_t passage) except -1
+    @cython.locals(formula=Formula, tf=double, norm=double)
+    cdef inline double gain(self, Py_ssize_t term, i64 value, Py_ssize_t passage) except -1
     @cython.locals(column=Column)
     cdef int _read_path_lengths(self, Py_ssize_t file) except -1
     cdef inline void _read_path_counts(self, Py_ssize_t term, i64 value) noexcept
@@ -48,5 +51,7 @@ cdef class Scorer:
     cdef int _find(self, Py_ssize_t at, int place) noexcept
     @cython.locals(term=Py_ssize_t, total=double, tf=double, clause=Py_ssize_t, at=Py_ssize_t, role=i64, place=int)
     cpdef double score(self, Py_ssize_t passage, Py_ssize_t file) except? -2
+    @cython.locals(at=Py_ssize_t, _=i64)
+    cdef bint has_a_whole(self, Py_ssize_t clause) noexcept
     @cython.locals(found=list, clause=Py_ssize_t)
     cpdef list unsure(self)

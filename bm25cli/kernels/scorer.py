@@ -7,7 +7,8 @@ group is present if its whole is, or all of its parts are. Whether they stand to
 from __future__ import annotations
 
 from bm25cli.kernels.buffers import reals, zeros
-from bm25cli.kernels.postings import Cursor
+from bm25cli.kernels.clock import RECORD_MARK
+from bm25cli.kernels.postings import COUNT_MASK, Cursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,17 +77,13 @@ class Formula:
 
 
 class Scorer:
-    def __init__(
-        self, formula: Formula, keys: list[TermKey], worths: list[float], program: list[int], spare: list[Cursor]
-    ) -> None:
+    def __init__(self, formula: Formula, keys: list[TermKey], worths: list[float], program: list[int]) -> None:
         """`worths` has each term's weight × idf. `program` has, for each clause: its role, its first and end term,
         and its number of groups; then for each group its whole or -1, its number of parts, and the parts."""
         self.formula = formula
         self.keys = keys
         self.terms = len(keys)
-        while len(spare) < self.terms * (2 if formula.uses_paths else 1):
-            spare.append(Cursor())
-        self.cursors = spare
+        self.cursors = [Cursor() for _ in range(self.terms * (2 if formula.uses_paths else 1))]
         self.worths = reals(self.terms)
         self.tf_parts = reals(self.terms)
         self.counts = zeros("q", 4 * self.terms)  # value, count in the name, in folders, in PATH itself
@@ -119,6 +116,9 @@ class Scorer:
     def cursor(self, term: int) -> Cursor:
         return self.cursors[term]
 
+    def role_of(self, clause: int) -> int:
+        return self.program[self.clause_starts[clause]]
+
     def enter(self, scope: Scope, segment: Segment | None) -> int:
         if scope is not self.scope:
             self.scope = scope
@@ -143,20 +143,29 @@ class Scorer:
         segment = self.current
         if not (self.formula.flat_records and segment.records):
             return False
-        return segment.records == segment.passages or segment.marks.get(passage) >= 64
+        return segment.records == segment.passages or segment.marks.get(passage) >= RECORD_MARK
 
     def text_tf(self, value: int, passage: int) -> float:
         formula = self.formula
         if self.is_flat(passage):
-            tf = formula.weights[0] * (value & 0xFFFFF)
+            tf = formula.weights[0] * (value & COUNT_MASK)
         else:
-            tf = formula.scaled(0, value & 0xFFFFF, self.current.lengths.get(passage))
+            tf = formula.scaled(0, value & COUNT_MASK, self.current.lengths.get(passage))
         if value >> 20 and formula.uses_fields:
             for field in range(1, 5):
                 if value >> (17 + 3 * field) & 7:
                     column = self.current.field_lengths[field - 1]
                     tf += formula.scaled(field, value >> (17 + 3 * field) & 7, column.get(passage))
         return tf
+
+    def gain(self, term: int, value: int, passage: int) -> float:
+        """What a term's text adds to a passage, but for rounding. The common case takes one division."""
+        formula = self.formula
+        if value >> 20 or formula.curve != SATURATING or (self.current.records and formula.flat_records):
+            return self.worths[term] * formula.tf_part(self.text_tf(value, passage))
+        tf = formula.weights[0] * value
+        norm = formula.bases[0] + formula.slopes[0] * self.current.lengths.get(passage)
+        return self.worths[term] * (formula.k1 + 1) * tf / (tf + formula.k1 * norm + 1e-300)
 
     def _read_path_lengths(self, file: int) -> int:
         column = self.names.field_lengths[0]
@@ -166,7 +175,7 @@ class Scorer:
 
     def _read_path_counts(self, term: int, value: int) -> None:
         self.counts[4 * term + 1] = value >> 20 & 7
-        self.counts[4 * term + 2] = max((value & 0xFFFFF) - (value >> 20 & 7) - self.counts[4 * term + 3], 0)
+        self.counts[4 * term + 2] = max((value & COUNT_MASK) - (value >> 20 & 7) - self.counts[4 * term + 3], 0)
         if self.formula.weights[NAME] == 0:
             self.counts[4 * term + 1] = 0
         if self.formula.weights[FOLDER] == 0:
@@ -255,6 +264,15 @@ class Scorer:
                 self.tf_parts[term] = self.formula.tf_part(tf)
                 total += self.worths[term] * self.tf_parts[term]
         return total
+
+    def has_a_whole(self, clause: int) -> bool:
+        """After `score`: whether the whole of any of the clause's groups is in the text."""
+        at = self.clause_starts[clause] + 4
+        for _ in range(self.program[at - 1]):
+            if self.program[at] >= 0 and self._has(self.program[at], IN_TEXT):
+                return True
+            at += 2 + self.program[at + 1]
+        return False
 
     def unsure(self) -> list[tuple[int, int]]:
         """After `score`: each clause whose words must be seen to stand together, and its place."""

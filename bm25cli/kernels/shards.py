@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.packing import Pages
-from bm25cli.kernels.postings import Cursor, Dictionary, add_values
+from bm25cli.kernels.postings import COUNT_MASK, Cursor, Dictionary, add_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -194,5 +194,5 @@ class Scope:
             for index in range(size):
                 if cursor.passages[index] < len(marks):
                     named = cursor.values[index] >> 20 & 7
-                    below = (cursor.values[index] & 0xFFFFF) - named - above
+                    below = (cursor.values[index] & COUNT_MASK) - named - above
                     marks[cursor.passages[index]] |= (in_name if named else 0) | (in_folder if below > 0 else 0)

@@ -3,9 +3,9 @@ cimport cython
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
-from posix.fcntl cimport AT_SYMLINK_NOFOLLOW, O_CLOEXEC, O_DIRECTORY, O_RDONLY, open
+from posix.fcntl cimport AT_SYMLINK_NOFOLLOW, O_CLOEXEC, O_DIRECTORY, O_NONBLOCK, O_RDONLY, open
 from posix.stat cimport fstatat, struct_stat
-from posix.unistd cimport close
+from posix.unistd cimport close, pread
 
 cdef extern from *:
     ctypedef unsigned long long u128 "unsigned __int128"
@@ -86,3 +86,19 @@ cdef inline void stat_at(int folder, const unsigned char[::1] names, Py_ssize_t 
     found[at + 1] = <unsigned long long>status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec
     found[at + 2] = status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec
     found[at + 3] = <unsigned long long>status.st_ino << 1 >> 1
+
+cdef inline int open_file(unsigned char[::1] path, Py_ssize_t size) noexcept nogil:
+    path[size] = 0
+    return open(<const char*>&path[0], O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+
+cdef inline Py_ssize_t read_at(int descriptor, unsigned char[::1] into, Py_ssize_t size, int64_t offset) noexcept nogil:
+    return pread(descriptor, &into[0], size, offset)
+
+cdef inline void close_file(int descriptor) noexcept nogil:
+    close_folder(descriptor)
+
+cdef inline int64_t* longs_of(int64_t[::1] view) noexcept nogil:
+    return &view[0]
+
+cdef inline const unsigned char* read_only(const unsigned char[::1] view) noexcept nogil:
+    return &view[0]

@@ -28,11 +28,11 @@ def mix(first: int, second: int) -> int:
 
 
 def bytes_of(view: Buffer) -> Buffer:
-    """Compiled, this and the next two give a bare pointer, which C can keep in a register."""
+    """Compiled, this and its namesakes give a bare pointer, which C can keep in a register."""
     return view
 
 
-ints_of = words_of = bytes_of
+ints_of = longs_of = words_of = read_only = bytes_of
 
 
 def load64(data: Buffer, at: int) -> int:
@@ -84,3 +84,26 @@ def stat_at(folder: bytes, names: Buffer, start: int, end: int, follow: bool, fo
     found[at + 1] = wrap(status.st_mtime_ns + 2**63) - 2**63
     found[at + 2] = status.st_ctime_ns
     found[at + 3] = status.st_ino & (2**63 - 1)
+
+
+def open_file(path: Buffer, size: int) -> int:
+    """A descriptor, or -1."""
+    try:
+        return os.open(bytes(path[:size]), os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+    except (OSError, ValueError):
+        return -1
+
+
+def read_at(descriptor: int, into: Buffer, size: int, offset: int) -> int:
+    try:
+        os.lseek(descriptor, offset, os.SEEK_SET)
+        data = os.read(descriptor, size)
+    except OSError:
+        return -1
+    into[: len(data)] = data
+    return len(data)
+
+
+def close_file(descriptor: int) -> None:
+    if descriptor >= 0:
+        os.close(descriptor)

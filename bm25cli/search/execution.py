@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from bm25cli.hits import FieldCount, TermScore
 from bm25cli.kernels.leaders import in_units
-from bm25cli.kernels.ranker import Ranker, Target
-from bm25cli.kernels.scorer import Scorer
+from bm25cli.kernels.ranker import BY_PATH, BY_SCORE, BY_TIME, Ranker, Target
+from bm25cli.kernels.scorer import EXCLUDED, FINDS, IN_TEXT, REQUIRED, Scorer
+from bm25cli.kernels.sieve import Sieve
 from bm25cli.options import FIELDS
 from bm25cli.search.passages import PassageHit
 
@@ -18,12 +19,12 @@ if TYPE_CHECKING:
     from bm25cli.search.context import Context
     from bm25cli.search.query import Clause, Term
 
-# Roles and places, as in kernels/scorer.py; orders, as in kernels/ranker.py.
-FINDS, REQUIRED, EXCLUDED = 1, 2, 4
-IN_TEXT, IN_PATH = 1, 2
-ORDERS = {"score": 0, "path": 1, "time": 2}
+__all__ = ["EXCLUDED", "FINDS", "IN_TEXT", "REQUIRED", "Execution"]
+
+ORDERS = {"score": BY_SCORE, "path": BY_PATH, "time": BY_TIME}
 
 _LARGEST_ROUND = 1 << 19
+_LARGEST_UNSIFTED_ROUND = 256
 
 
 class Execution:
@@ -58,7 +59,7 @@ class Execution:
                 worths.append(clause.weight * context.idf(term) if role & FINDS else 0.0)
                 self._terms.append((clause, role, term))
             self._needs_order |= clause.needs_order
-        self.scorer = Scorer(context.formula, keys, worths, program, [])
+        self.scorer = Scorer(context.formula, keys, worths, program)
         self.classes = classes = None if context.model.is_plain or not any(worths) else context.classes
         timelines = context.clocks.timelines if context.snapshot.totals["records"] else None
         targets = [
@@ -83,6 +84,10 @@ class Execution:
         """Every hit, in order. `wanted` is a guess at how many will be taken."""
         lowered: list[tuple[Candidate, PassageHit]] = []
         after = None
+        is_sifting = False
+        if self._needs_order:
+            wanted = min(wanted, _LARGEST_UNSIFTED_ROUND)
+        unsifted: set[tuple[int, ...]] = set()  # the sieve may lower one of these, and so bring it round again
         while True:
             wanted = min(wanted, _LARGEST_ROUND)
             leaders = self.ranker.collect(wanted, after)
@@ -96,8 +101,13 @@ class Execution:
                 if not self.allowed[after[5]][after[2] - self.scopes[after[5]].base]:
                     continue
                 hit = self.hit_for(after)
-                if self._needs_order and not self.confirm(hit):
-                    continue
+                if self._needs_order:
+                    if is_sifting and after[5:] in unsifted:
+                        continue
+                    if not is_sifting:
+                        unsifted.add(after[5:])
+                    if not self.confirm(hit):
+                        continue
                 if hit.candidate[:4] == after[:4]:
                     yield hit
                 else:
@@ -107,9 +117,20 @@ class Execution:
                     heappush(lowered, (hit.candidate, hit))
             if count < wanted:
                 break
-            wanted *= 8
+            if self._needs_order and not is_sifting:
+                is_sifting = True
+                self._start_sifting()
+                wanted *= 2
+            else:
+                wanted *= 8
         for _, hit in sorted(lowered):
             yield hit
+
+    def _start_sifting(self) -> None:
+        """The best candidates were not enough, so from here on the ranker itself weeds out most of the false ones."""
+        if self.context.analyzer.keeps_initials:
+            sieve = Sieve([_beginnings(clause) for clause, _ in self.roles])
+            self.ranker.sift_with(sieve, [view.passage_reader() for view in self.context.snapshot.views])
 
     def at(self, view: int, shard: int, passage: int) -> PassageHit | None:
         """The hit that a passage is, before any bonus; None if it is none."""
@@ -202,3 +223,16 @@ class Execution:
                 TermScore(term.text, clause.word, counts[0], df, idf, part, clause.weight, fields, clause.origin)
             )
         return found
+
+
+def _beginnings(clause: Clause) -> bytes:
+    """What each part of a clause starts with in any inflection; nothing if the sieve cannot tell."""
+    found = []
+    for _, parts in clause.groups:
+        stems = [clause.terms[part].text for part in parts]
+        for stem in stems[:-1] if stems[-1].endswith("*") else stems:
+            # English stemming changes no more than the last two letters, and the second only in the likes of "dying".
+            size = len(stem) if not stem.isalpha() else 1 if stem[1:] == "ie" else max(len(stem) - 2, 2)
+            found.append(stem[:size].rstrip("*"))
+    is_plain = len(clause.patterns) == 1 and all(each.isascii() and each.isalnum() for each in found)
+    return "".join(each + " " for each in found).encode() if is_plain else b""

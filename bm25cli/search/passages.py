@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bm25cli.errors import Bm25Error
 from bm25cli.hits import Adjustment, Hit
+from bm25cli.kernels.clock import RECORD_MARK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class PassageHit(Hit):
 
     @property
     def is_record(self) -> bool:  # type: ignore[override]
-        return self._marks >= 64
+        return self._marks >= RECORD_MARK
 
     @property
     def opens_file(self) -> bool:

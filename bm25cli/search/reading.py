@@ -6,8 +6,8 @@ import os
 from zlib import crc32
 
 from bm25cli.hits import Line
+from bm25cli.kernels.sieve import RECODED
 from bm25cli.sources.reader import FileSource
-from bm25cli.store.segment import RECODED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ import os
 from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.postings import Cursor, list_of
 from bm25cli.kernels.shards import Scope, Shard
+from bm25cli.kernels.sieve import PassageReader
 from bm25cli.search.reading import TextReader
 from bm25cli.store.segment import TOTALS
 
@@ -98,6 +99,12 @@ class View:
         segment = self.shards[shard].segment
         segment.load()
         return range(segment.firsts.get(extent), segment.end_of(extent))
+
+    def passage_reader(self) -> PassageReader:
+        sections = self.catalog.names.sections
+        return PassageReader(
+            self.catalog.root, sections.pages, sections.place("paths")[0], sections.place("path starts")[0]
+        )
 
     def spans_in(self, file: int, text: Text) -> list[tuple[int, int, int]]:
         """The start, end and field of each span of a passage, as kernels/cuts.py has them."""

@@ -73,6 +73,9 @@ class FileExecution(Execution):
     def _key(self, term: Term) -> TermKey:
         return self._keys[term.text]
 
+    def _start_sifting(self) -> None:
+        pass  # there is no one stretch of text to read
+
     def hit_for(self, candidate: Candidate) -> PassageHit:
         return FileHit(self, candidate)
 

@@ -10,10 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bm25cli.kernels.packing import Column
 
-# An extent's flags.
-SPLITS_LINE = 1  # a passage starts or ends inside a line
-RECODED = 2  # its offsets count the bytes of its UTF-8, which are not the file's
-
 # What a segment adds up over its extents, for the statistics of BM25.
 TOTALS = (
     "passages", "records", "record words", "bytes", "words", "definition", "with definition", "heading", "with heading",

@@ -1,0 +1,40 @@
+cimport cython
+from bm25cli.kernels cimport system
+from bm25cli.kernels.packing cimport i64, u64
+from bm25cli.kernels.postings cimport Cursor
+from bm25cli.kernels.scorer cimport Formula, Scorer
+
+@cython.final
+cdef class Shortlist:
+    cdef Scorer scorer
+    cdef double[::1] sums, partials, bounds
+    cdef u64[::1] marked
+    cdef int[::1] passages, duties, by_merit, lookups
+    cdef Py_ssize_t count, driver_cost, lookup_count
+    cdef double floor, remaining
+
+    @cython.locals(scorer=Scorer, finding=Py_ssize_t, finders=Py_ssize_t, required=Py_ssize_t, clause=Py_ssize_t, role=i64,
+                   cost=Py_ssize_t, term=Py_ssize_t, duties=int)
+    cdef bint choose_drivers(self) except -1
+    @cython.locals(scorer=Scorer, at=Py_ssize_t, cheapest=Py_ssize_t, best_whole=Py_ssize_t, best_part=Py_ssize_t,
+                   whole=Py_ssize_t, wholes=Py_ssize_t, rarest=Py_ssize_t, part=Py_ssize_t, _=i64)
+    cdef Py_ssize_t _cheapest_group(self, Py_ssize_t clause, int duties) except -1
+    @cython.locals(term=Py_ssize_t, cursor=Cursor)
+    cdef bint may_have_hits(self, Py_ssize_t low, Py_ssize_t high) except -1
+    @cython.locals(total=double, term=Py_ssize_t)
+    cdef double bound(self, Py_ssize_t low, Py_ssize_t high) except -1
+    @cython.locals(scorer=Scorer, formula=Formula, cursor=Cursor, best=double, index=Py_ssize_t, block=Py_ssize_t,
+                   value=i64, count=i64, tf=double, field=Py_ssize_t)
+    cdef double _highest_tf(self, Py_ssize_t term, Py_ssize_t low, Py_ssize_t high) except -1
+    @cython.locals(scorer=Scorer, needless=Py_ssize_t, cost=Py_ssize_t, index=Py_ssize_t, by_drivers=bint, term=Py_ssize_t)
+    cdef int gather(self, Py_ssize_t low, Py_ssize_t high, double floor) except -1
+    @cython.locals(scorer=Scorer, index=Py_ssize_t, term=Py_ssize_t, at=Py_ssize_t, total=double)
+    cdef Py_ssize_t _count_needless(self) except -1
+    @cython.locals(scorer=Scorer, cursor=Cursor, is_scored=bint, one=u64, before=Py_ssize_t, index=Py_ssize_t, passage=Py_ssize_t)
+    cdef int _accumulate(self, Py_ssize_t term, Py_ssize_t low, Py_ssize_t high) except -1
+    @cython.locals(count=Py_ssize_t, one=u64, least=double, word=Py_ssize_t, bits=u64, slot=Py_ssize_t)
+    cdef void _list_marked(self, Py_ssize_t low, Py_ssize_t high) noexcept
+    @cython.locals(scorer=Scorer, lookup=Py_ssize_t, later=Py_ssize_t, term=Py_ssize_t, cursor=Cursor, is_optional=bint,
+                   is_scored=bint, is_there=bint, least=double, partial=double, kept=Py_ssize_t, index=Py_ssize_t,
+                   passage=Py_ssize_t)
+    cdef int narrow(self) except -1
