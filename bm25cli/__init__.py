@@ -1,7 +1,7 @@
 """Ranked, explained search of code, text and logs. docs/python.md is the guide."""
 
 from bm25cli.errors import Bm25Error
-from bm25cli.hits import Adjustment, FieldCount, Hit, Line, Results, TermScore
+from bm25cli.hits import Adjustment, FieldCount, Group, Hit, Line, Results, TermScore
 from bm25cli.options import IndexOptions, SearchOptions
 
 TYPE_CHECKING = False
@@ -23,6 +23,7 @@ __all__ = [
     "Adjustment",
     "Bm25Error",
     "FieldCount",
+    "Group",
     "Hit",
     "Index",
     "IndexOptions",

@@ -16,6 +16,7 @@ from bm25cli.search.snapshot import Snapshot
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+    from datetime import datetime
     from typing import Any, Self, TypeVar
 
     from bm25cli.analysis.analyzer import Token
@@ -23,10 +24,14 @@ if TYPE_CHECKING:
     from bm25cli.indexing.build import Progress
     from bm25cli.inventory import Status
     from bm25cli.search.explanation import Explanation
+    from bm25cli.search.histogram import Histogram
+    from bm25cli.search.occurrences import Occurrences
+    from bm25cli.search.tail.follow import Tail
 
     Answer = TypeVar("Answer")
 
 _DEFAULTS = SearchOptions()
+_EVERY_WORD = SearchOptions(require_all=True, top=None)
 _ATTEMPTS = 3
 
 
@@ -42,7 +47,8 @@ class Index:
         """While text is being indexed, `progress` is called with the bytes done and the bytes in all."""
         self.options = options = _checked(options or IndexOptions())
         self.analyzer = Analyzer(options)
-        self._places = Places([os.fspath(path) for path in paths], options, self.analyzer, progress)
+        self._paths = [os.fspath(path) for path in paths]
+        self._places = Places(self._paths, options, self.analyzer, progress)
         self._snapshot: Snapshot | None = None
 
     def search(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Results:
@@ -52,6 +58,10 @@ class Index:
 
         def start(snapshot: Snapshot) -> Iterator[Hit]:
             results.problems = list(snapshot.problems)
+            if options.group:
+                from bm25cli.search.groups import grouped_hits
+
+                return grouped_hits(snapshot, self.analyzer, options, query, results)
             return find_hits(snapshot, self.analyzer, options, query, results)
 
         def hits(found: Iterator[Hit]) -> Iterator[Hit]:
@@ -73,6 +83,40 @@ class Index:
 
         results.hits = hits(self.with_snapshot(start, options.refresh, results.notes))
         return results
+
+    def histogram(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Histogram:
+        """The log records that match, counted over time. Without `options` every word is required."""
+        from bm25cli.search.histogram import histogram
+
+        chosen = (options or _EVERY_WORD).but(**changes)
+        notes: list[str] = []
+        return self.with_snapshot(
+            lambda files: histogram(files, self.analyzer, chosen, query, notes), chosen.refresh, notes
+        )
+
+    def occurrences(
+        self, query: str, options: SearchOptions | None = None, *, quick: bool = False, **changes: Any
+    ) -> Occurrences:
+        """How many log records match, and when. With `quick` the counting stops after some milliseconds' work."""
+        from bm25cli.search.occurrences import occurrences
+
+        chosen = (options or _EVERY_WORD).but(**changes)
+        return self.with_snapshot(
+            lambda files: occurrences(files, self.analyzer, chosen, query, quick), chosen.refresh, []
+        )
+
+    def time_range(self, options: SearchOptions | None = None) -> tuple[datetime, datetime] | None:
+        """The times of the logs' oldest and newest records."""
+        from bm25cli.search.occurrences import time_range
+
+        chosen = options or _DEFAULTS
+        return self.with_snapshot(lambda files: time_range(files, chosen), chosen.refresh, [])
+
+    def tail(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Tail:
+        """The hits that are written from now on. It uses no index. Without `options` every word is required."""
+        from bm25cli.search.tail.follow import Tail
+
+        return Tail(self._paths, self.options, self.analyzer, (options or _EVERY_WORD).but(**changes), query)
 
     def with_snapshot(self, use: Callable[[Snapshot], Answer], refresh: bool, notes: list[str]) -> Answer:
         """Calls `use` with the files as they are now, and again after a rebuild if it meets damage."""

@@ -83,6 +83,18 @@ class Line:
         return self.data.decode(errors="replace")
 
 
+class Group:
+    """The hits that one hit stands for. `template` is what their first lines share, with `<*>` for the rest."""
+
+    __slots__ = ("count", "first", "last", "template")
+
+    def __init__(self, count: int, first: datetime | None, last: datetime | None, template: str) -> None:
+        self.count = count
+        self.first = first
+        self.last = last
+        self.template = template
+
+
 class Hit:
     """A passage, or one line in an exact search. Its score is the sum over `terms` and `adjustments`.
 
@@ -93,6 +105,8 @@ class Hit:
     path: str  # starts with PATH as it was given; empty for standard input
     score: float
     is_record: bool = False  # of a log
+    group: Group | None = None  # with the option `group`
+    continues: bool = False  # in a tail: these are further lines of a record that was already given
 
     @property
     def terms(self) -> Sequence[TermScore]:

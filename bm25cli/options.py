@@ -66,6 +66,7 @@ class SearchOptions(_Keywords):
     tz: str | None = None
     level: str | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    group: bool = False  # one hit for those that differ only in their variable parts
 
     sort: Literal["score", "path", "time"] = "score"
 

@@ -105,7 +105,10 @@ class Grouper:
         self._slot_groups: dict[int, int] = {}
 
     def add(self, message: str) -> int:
-        shape = self._mask(message.encode(errors="replace"))
+        return self.add_bytes(message.encode(errors="replace"))
+
+    def add_bytes(self, message: bytes) -> int:
+        shape = self._mask(message)
         group = self._remembered.get(shape)
         if group is None:
             self._remembered_bytes += len(shape) + 100

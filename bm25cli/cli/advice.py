@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from bm25cli.hits import Hit, Results
 
 MOST_WORDS = 3  # that are advised on
-MOST_OCCURRENCES = 10_000  # that are counted
 MOST_PASSAGES_WALKED = 20_000  # in a larger tree, naming what was left out would take longer than the search
 NARROWING = ("--glob", "--type", "--type-not", "--must", "--not", "--since", "--until", "--level")
 
@@ -40,7 +39,7 @@ def write_footer(results: Results, request: Request, index: Index | None, count:
         if not count:
             lines += _ways_to_widen(results, request, index)
         elif first is not None and first.is_record and request.format == "cards" and _is_code(request.query):
-            lines += _occurrences(request, index)
+            lines += () if first.group else _occurrences(request, index)
     if lines:
         gap = "\n" if count and request.format == "cards" and request.on_terminal else ""
         aside(gap + "\n".join(lines), request.values.get("color", "auto"))
@@ -65,13 +64,18 @@ def _ways_to_widen(results: Results, request: Request, index: Index) -> Iterator
     options, given = request.options, request.call.given
 
     def finds(**changes: object) -> bool:
-        return bool(list(index.search(request.query, options.but(top=1, refresh=False, **changes))))
+        return bool(list(index.search(request.query, options.but(top=1, refresh=False, group=False, **changes))))
 
     if results.exact:
         if options.case != "ignore" and request.query.lower() != request.query.upper() and not options.invert:
             yield "Case matters here: -i ignores it."
     elif options.require_all and finds(require_all=False):
         yield "Every word is required here, and no passage has them all: use --any."
+    if window := list(_window_and_range(request, index)):
+        yield from window
+        if outside := list(_outside_window(request, index)):
+            yield from outside
+            return
     if not results.missing:
         if narrowing := [given[flag].flags[0] for flag in NARROWING if flag in given]:
             yield f"The search was narrowed by {listing(narrowing, 'and')}."
@@ -106,17 +110,54 @@ def _is_code(query: str) -> bool:
 
 
 def _occurrences(request: Request, index: Index) -> Iterator[str]:
-    options = request.options.but(top=MOST_OCCURRENCES, sort="time", require_all=True, refresh=False, max_count=None)
-    results = index.search(request.query, options)
-    times = [hit.time for hit in results if hit.is_record]
-    known = [time for time in times if time is not None]
-    if results.is_cut:
-        yield f"It occurred more than {MOST_OCCURRENCES:,} times."
-    elif len(times) > 1 and known:
-        span = f"first {min(known):%Y-%m-%d %H:%M:%S}, last {max(known):%Y-%m-%d %H:%M:%S}"
-        yield f"It occurred {len(times):,} times: {span}."
-    elif times:
-        yield f"It occurred {'once' if len(times) == 1 else f'{len(times):,} times'}."
+    from bm25cli.cli.terminal.moments import span
+
+    options = request.options.but(require_all=True, refresh=False, max_count=None)
+    found = index.occurrences(request.query, options, quick=True)
+    where = " within the filters" if any(flag in request.call.given for flag in NARROWING) else ""
+    if not found.is_complete:
+        floor = f"It occurred at least {found.count:,} times{where}. " if found.count > 1 else ""
+        yield f"{floor}Use --histogram to see how often and when."
+    elif found.count:
+        times = f": {span(found.first, found.last)}" if found.first and found.last else ""
+        yield f"It occurred {'once' if found.count == 1 else f'{found.count:,} times'}{where}{times}."
+    elif len(request.query.split()) > 1:
+        yield "No record has all of these words."
+
+
+def explain_no_hits(results: Results, request: Request, index: Index) -> None:
+    """A window that misses the logs looks like good news, so a script's standard error is told of it too."""
+    if os.isatty(2):
+        write_footer(results, request, index, 0, None)
+    elif lines := list(_window_and_range(request, index)):
+        tell("bm25: no hits.\n" + "\n".join(lines))
+
+
+def _window_and_range(request: Request, index: Index) -> Iterator[str]:
+    options = request.options
+    if not (options.since or options.until) or not (covered := index.time_range(options.but(refresh=False))):
+        return
+    from bm25cli.cli.terminal.moments import full, span
+    from bm25cli.search.records import time_window
+    from bm25cli.search.timing import Zone
+
+    since, until = map(Zone(options.tz).moment, time_window(options))
+    if since and until:
+        yield f"The window is  {span(since, until, 'from', ' to')}."
+    elif since:
+        yield f"The window is  from {full(since)} on."
+    elif until:
+        yield f"The window is  up to {full(until)}."
+    yield f"The logs are   {span(*covered, 'from', ' to')}."
+
+
+def _outside_window(request: Request, index: Index) -> Iterator[str]:
+    from bm25cli.cli.terminal.moments import full
+
+    options = request.options.but(since=None, until=None, refresh=False, require_all=True)
+    found = index.occurrences(request.query, options, quick=True)
+    if found.last:
+        yield f"Outside the window: {found.count:,} hit{'s' * (found.count > 1)}, the last at {full(found.last)}."
 
 
 def listing(items: Sequence[str], conjunction: str) -> str:

@@ -49,6 +49,24 @@ LOGS = [
     Option("--level LEVEL", "Only records of this level or worse, such as warn or error."),
     Option("--date-order ORDER", "Whether 01/02/2026 has its day or its month first.", choices=("dmy", "mdy")),
 ]
+NO_VIEW = NO_LINES + " --format --after-context --before-context --context"
+LOG_VIEWS = [
+    Option(
+        "--group",
+        "Fold records that differ only in their variable parts, with a count and the first and last time.",
+        excludes=NO_VIEW + " --only-matching --histogram --tail",
+    ),
+    Option(
+        "--histogram",
+        "Count the matching records over time.",
+        excludes=NO_VIEW + " --only-matching --tail --top --sort --explain --vimgrep --null --unit",
+    ),
+    Option(
+        "--tail",
+        "Print new hits as they are written, through rotation, until Ctrl-C or the end of the pipe.",
+        excludes=NO_VIEW + " --sort --explain --no-refresh --ranking --variant --unit --b --weight --relevant --expand",
+    ),
+]
 RANKING = [
     Option("--ranking NAME", "plain is textbook BM25 on the body alone.", choices=("default", "plain")),
     Option("--variant NAME", "The formula. The default is lucene.", choices=VARIANTS),
@@ -123,7 +141,7 @@ SEARCH = {
         Option("-r --recursive", "Accepted and already true: folders are searched to any depth."),
         Option("-z --search-zip", "Accepted and already true: compressed files are searched in place."),
     ],
-    "Logs": LOGS,
+    "Logs": [*LOGS, *LOG_VIEWS],
     "Order": [Option("--sort KEY", "The order of hits. The default is score.", choices=("score", "path", "time"))],
     "Ranking": RANKING,
     "Output": [

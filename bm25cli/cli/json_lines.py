@@ -87,6 +87,11 @@ def hit_object(hit: Hit, results: Results, request: Request) -> dict[str, Any]:
     if hit.is_record:
         time = hit.time
         found |= {"time": time and time.isoformat(), "level": hit.level}
+    if group := hit.group:
+        first, last = (time and time.isoformat() for time in (group.first, group.last))
+        found |= {"count": group.count, "first": first, "last": last, "template": group.template}
+    if hit.continues:
+        found["continues"] = True
     if request.before or request.after:
         around = hit.around(max(1, line.number - request.before), line.number + request.after)
         others = [shortened(each, request) for each in around if each.number != line.number]

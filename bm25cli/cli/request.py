@@ -18,9 +18,9 @@ STDIN_NAME = "<stdin>"
 RANKED_LIST_LENGTH = 10
 
 # Keys of the options whose output feeds a tool, and so is not cut unless -k says so.
-UNCUT = ("all", "syntax", "by_file", "vimgrep", "count")
+UNCUT = ("all", "syntax", "by_file", "vimgrep", "count", "group", "tail")
 # Keys of the options that show no ranking to tell a weak hit from a good one, so every word is required.
-UNRANKED = ("quiet", "count")
+UNRANKED = ("quiet", "count", "histogram", "tail")
 TEXTLESS = ("quiet", "counts", "paths")  # formats
 
 
@@ -80,7 +80,9 @@ class Request:
         if "by_file" in values:
             return "paths"
         as_rows = "vimgrep" in values or "null" in values or "only_matching" in values
-        return "cards" if (self.on_terminal or "pretty" in values) and not as_rows else "rows"
+        if (self.on_terminal or "pretty" in values) and not as_rows:
+            return "cards"
+        return "groups" if "group" in values and "vimgrep" not in values else "rows"
 
     def _refuse_if_idle(self) -> None:
         """Refuses the flags that another flag's value rules out. The option table has the simpler cases."""

@@ -77,7 +77,7 @@ class Ink:
         return data
 
 
-def _ink(request: Request) -> Ink:
+def ink_for(request: Request) -> Ink:
     if not request.color and not request.on_terminal:
         return Ink()
     from bm25cli.cli.terminal.style import StyledInk
@@ -106,7 +106,7 @@ def write_rows(results: Results, request: Request) -> None:
 
 
 def _write_shaped_rows(results: Results, request: Request) -> None:
-    write, ink, values = output().write, _ink(request), request.values
+    write, ink, values = output().write, ink_for(request), request.values
     columns, only_matching = "vimgrep" in values, "only_matching" in values
     previous: tuple[str, int] | None = None
     for hit, line, is_chosen in with_context(results, request):
@@ -144,7 +144,7 @@ def _text(line: Line, is_chosen: bool, exact: bool, request: Request, ink: Ink) 
 
 
 def write_names(paths: Iterable[str], request: Request) -> None:
-    write, ink = output().write, _ink(request)
+    write, ink = output().write, ink_for(request)
     end = b"\0" if "null" in request.values else b"\n"
     for path in paths:
         write(ink.path(path) + end)
@@ -163,7 +163,7 @@ def write_counts(results: Results, request: Request) -> None:
         else:
             count = 1 if results.exact or hit.is_record else len(chosen_lines(hit, request))
         counts[hit.path] = counts.get(hit.path, 0) + count
-    write, ink = output().write, _ink(request)
+    write, ink = output().write, ink_for(request)
     for path, count in list(counts.items())[: values.get("top")]:
         if "format" in values:
             from bm25cli.cli.json_lines import path_keys, write_object

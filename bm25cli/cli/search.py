@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 # Each format is a function of (Results, Request) that writes to standard output.
 FORMATS = {
     "rows": ("bm25cli.cli.rows", "write_rows"),
+    "groups": ("bm25cli.cli.logs", "write_group_rows"),
     "paths": ("bm25cli.cli.rows", "write_paths"),
     "counts": ("bm25cli.cli.rows", "write_counts"),
     "quiet": ("bm25cli.cli.rows", "write_nothing"),
@@ -37,7 +38,7 @@ def run(call: Call) -> int:
     from bm25cli.api import Index
 
     request = Request(call)
-    if STDIN in request.paths:
+    if STDIN in request.paths and "tail" not in request.values:
         _hint_if_the_pipe_stays_open()
     if not os.isatty(2) or request.format == "quiet":
         with Index(*request.paths, options=request.index_options) as index:
@@ -55,6 +56,10 @@ def _answer(index: Index, request: Request) -> int:
         paths = index.files(request.options)
         write_names(paths, request)
         return 0 if paths else 1
+    if "tail" in request.values or "histogram" in request.values:
+        from bm25cli.cli.logs import run_histogram, run_tail
+
+        return (run_tail if "tail" in request.values else run_histogram)(index, request)
     return present(index.search(request.query, request.options), request, index)
 
 
@@ -81,6 +86,10 @@ def present(results: Results, request: Request, index: Index | None = None) -> i
         from bm25cli.cli.advice import write_footer
 
         write_footer(results, request, index, count, first)
+    elif not count and index is not None and (request.options.since or request.options.until):
+        from bm25cli.cli.advice import explain_no_hits
+
+        explain_no_hits(results, request, index)
     return 2 if results.problems else 0 if count else 1
 
 

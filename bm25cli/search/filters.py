@@ -9,7 +9,7 @@ from bm25cli.search.execution import EXCLUDED, FINDS, REQUIRED, Execution
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from bm25cli.options import SearchOptions
     from bm25cli.search.context import Context
@@ -24,16 +24,21 @@ def selected_files(snapshot: Snapshot, options: SearchOptions) -> Masks:
     """Those that the globs and types let through. As in ripgrep, a file that was named always is."""
     masks = [bytearray(view.in_scope) for view in snapshot.views]
     if options.globs or options.types or options.types_not:
-        from bm25cli.sources.selection import FileSelector
-
-        selector = FileSelector(options.globs, options.types, options.types_not)
         for view, mask in zip(snapshot.views, masks, strict=True):
-            # Globs are anchored at the current folder, if PATH is in it, and otherwise at PATH.
-            here = os.path.relpath(view.place.prefix or ".").replace(os.sep, "/")
-            lead = "" if here == "." or here.partition("/")[0] == ".." else here + "/"
+            accepts = path_selector(options, view.place.prefix)
             for file, label in view.labels() if not view.place.files else ():
-                mask[file] = selector.accepts(lead + label[len(view.place.prefix) :])
+                mask[file] = accepts(label[len(view.place.prefix) :])
     return masks
+
+
+def path_selector(options: SearchOptions, folder: str) -> Callable[[str], bool]:
+    """Judges the paths below a folder. Globs are anchored at the current folder, if PATH is in it, or else at PATH."""
+    from bm25cli.sources.selection import FileSelector
+
+    selector = FileSelector(options.globs, options.types, options.types_not)
+    here = os.path.relpath(folder or ".").replace(os.sep, "/")
+    lead = "" if here == "." or here.partition("/")[0] == ".." else here + "/"
+    return lambda path: selector.accepts(lead + path)
 
 
 class Filters:

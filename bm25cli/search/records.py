@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from bm25cli.analysis.levels import parse_level
 from bm25cli.errors import Bm25Error
-from bm25cli.search.timing import DAY_FIRST, EITHER_ORDER, MONTH_FIRST
+from bm25cli.search.timing import DAY_FIRST, EITHER_ORDER, MONTH_FIRST, milliseconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from bm25cli.options import SearchOptions
     from bm25cli.search.context import Context
+    from bm25cli.search.snapshot import Snapshot
 
 _EARLIEST = -(2**62)
 _LATEST = 2**62
 _MOST_NOTES = 10
+UNCLEAR_DATES = "its dates could have the day or the month first"
+SAY_DATE_ORDER = "Say which with --date-order dmy or mdy, or date_order in the settings."
 
 
 class LogFile:
@@ -32,38 +36,21 @@ class RecordFilter:
     def __init__(self, context: Context, allowed: Sequence[bytearray] | None, notes: list[str]) -> None:
         options = context.options
         self.level = parse_level(options.level) if options.level else 0
-        self.since, self.until = _EARLIEST, _LATEST
-        if options.since or options.until:
-            from bm25cli.search.times import parse_moment, zone
-
-            if options.since:
-                self.since = round(parse_moment(options.since, zone(options.tz), end=False).timestamp() * 1000)
-            if options.until:
-                self.until = round(parse_moment(options.until, zone(options.tz), end=True).timestamp() * 1000)
-            if self.since > self.until:
-                raise Bm25Error(f"--since {options.since} is later than --until {options.until}")
-        self.logs = log_files(context, allowed)
+        self.since, self.until = time_window(options)
+        self.logs = log_files(context.snapshot, allowed)
         by_time = bool(options.since or options.until)
-        for log in self.logs if (by_time or options.sort == "time") and not options.date_order else ():
-            if log.date_order in (EITHER_ORDER, EITHER_ORDER | MONTH_FIRST | DAY_FIRST):
-                raise Bm25Error(
-                    f"{log.label}: its dates could have the day or the month first\n"
-                    "Say which with --date-order dmy or mdy, or date_order in the settings."
-                )
+        if by_time or options.sort == "time":
+            require_date_order(self.logs, options)
         if by_time:
             self._report("time", "--since" if options.since else "--until", [log.with_time for log in self.logs], notes)
         if self.level:
             self._report("level", "--level", [log.with_level for log in self.logs], notes)
 
     def _report(self, what: str, flag: str, judged: list[int], notes: list[str]) -> None:
-        if not any(judged):
-            cause = f"no record here has a {what}" if self.logs else "no file here was recognised as a log"
-            fix = (
-                "describe their time stamps with log_formats in the settings"
-                if what == "time"
-                else "search for the word"
-            )
-            raise Bm25Error(f"{flag} cannot be applied: {cause}\nLeave it out, or {fix}.")
+        if what == "time":
+            require_times(self.logs, flag)
+        elif not any(judged):
+            raise _inapplicable(self.logs, flag, what, "search for the word")
         lacking = [
             (log, log.records - count) for log, count in zip(self.logs, judged, strict=True) if count < log.records
         ]
@@ -75,9 +62,45 @@ class RecordFilter:
             )
 
 
-def log_files(context: Context, allowed: Sequence[bytearray] | None) -> list[LogFile]:
+def require_times(logs: Sequence[LogFile], flag: str) -> None:
+    if not any(log.with_time for log in logs):
+        raise _inapplicable(logs, flag, "time", "describe their time stamps with log_formats in the settings")
+
+
+def _inapplicable(logs: Sequence[LogFile], flag: str, what: str, fix: str) -> Bm25Error:
+    cause = f"no record here has a {what}" if logs else "no file here was recognised as a log"
+    return Bm25Error(f"{flag} cannot be applied: {cause}\nLeave it out, or {fix}.")
+
+
+def time_window(options: SearchOptions) -> tuple[int, int]:
+    """Milliseconds since 1970, both included. An open end is beyond any time."""
+    since, until = _EARLIEST, _LATEST
+    if options.since or options.until:
+        from bm25cli.search.times import parse_moment, zone
+
+        if options.since:
+            since = milliseconds_of(parse_moment(options.since, zone(options.tz), end=False))
+        if options.until:
+            until = milliseconds_of(parse_moment(options.until, zone(options.tz), end=True))
+        if since > until:
+            raise Bm25Error(f"--since {options.since} is later than --until {options.until}")
+    return since, until
+
+
+def unclear_dates(logs: Sequence[LogFile], options: SearchOptions) -> list[str]:
+    """The logs for which neither their own dates nor the options say whether the day comes first."""
+    unclear = (EITHER_ORDER, EITHER_ORDER | MONTH_FIRST | DAY_FIRST)
+    return [log.label for log in logs if log.date_order in unclear and not options.date_order]
+
+
+def require_date_order(logs: Sequence[LogFile], options: SearchOptions) -> None:
+    for label in unclear_dates(logs, options):
+        raise Bm25Error(f"{label}: {UNCLEAR_DATES}\n{SAY_DATE_ORDER}")
+
+
+def log_files(snapshot: Snapshot, allowed: Sequence[bytearray] | None) -> list[LogFile]:
     logs: dict[tuple[int, int], LogFile] = {}
-    for number, view in enumerate(context.snapshot.views):
+    for number, view in enumerate(snapshot.views):
         mask = allowed[number] if allowed else view.in_scope
         for at, segment in enumerate(view.catalog.segments):
             for extent, file in enumerate(view.catalog.owners(at)) if segment.records else ():

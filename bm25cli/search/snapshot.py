@@ -165,7 +165,7 @@ class Snapshot:
         for place, catalog in opened:
             self.views.append(View(place, catalog, base, self.views))
             base += catalog.files
-        columns = zip(*(view.totals() for view in self.views), strict=True)
+        columns = zip([0] * (len(TOTALS) + 3), *(view.totals() for view in self.views), strict=True)
         self.totals = dict(zip((*TOTALS, "files", "name", "folder"), map(sum, columns), strict=True))
         self.problems = [problem for view in self.views for problem in view.problems()]
         self.cursor = Cursor()

@@ -20,11 +20,55 @@ MONTH_FIRST = 1
 DAY_FIRST = 2
 EITHER_ORDER = 4
 
+NO_TIME = -(2**62)  # as in kernels/leaders.py
+
+
+class Zone:
+    """The zone of a search: that of stamps which name none, and the one that times are shown in."""
+
+    def __init__(self, name: str | None) -> None:
+        self._zone = None
+        self._offsets: dict[int, int] = {}
+        if name is not None:
+            from bm25cli.search.times import zone
+
+            self._zone = zone(name)
+
+    def offset(self, quarter: int) -> int:
+        """Milliseconds ahead of UTC in a quarter of an hour of wall-clock time. A repeated hour is the first."""
+        if quarter not in self._offsets:
+            seconds = min(quarter * 900, 250_000_000_000)
+            if self._zone is None:
+                ahead = _local_offset(seconds)
+            else:
+                from datetime import datetime
+
+                ahead = seconds - int(datetime(*time.gmtime(seconds)[:6], tzinfo=self._zone).timestamp())
+            self._offsets[quarter] = ahead * 1000
+        return self._offsets[quarter]
+
+    def moment(self, milliseconds: int) -> datetime | None:
+        from datetime import UTC, datetime, timedelta
+
+        try:
+            return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds)).astimezone(self._zone)
+        except (OverflowError, ValueError):
+            return None
+
+
+def _local_offset(wall: int) -> int:
+    """As `datetime` decides. Around a change of the clocks, the answer of `mktime` depends on its earlier calls."""
+    before, after = (time.localtime(max(wall + days * 86_400, 0)).tm_gmtoff for days in (-1, 1))
+    if before == after or time.localtime(wall - before).tm_gmtoff == before:
+        return before
+    return after if time.localtime(wall - after).tm_gmtoff == after else before
+
 
 class Clocks:
     def __init__(self, snapshot: Snapshot, options: SearchOptions) -> None:
         self._options = options
-        self._offsets: dict[int, int] = {}
+        self._zone = Zone(options.tz)
+        self.moment = self._zone.moment
         self.timelines = [self._timeline(view) for view in snapshot.views]
 
     def _timeline(self, view: View) -> Timeline:
@@ -32,41 +76,20 @@ class Clocks:
 
         def file_facts(file: int) -> tuple[int, bool]:
             if file not in facts:
-                shown = date_order_of(view, file) & (MONTH_FIRST | DAY_FIRST)
-                day_first = shown == DAY_FIRST or (shown != MONTH_FIRST and self._options.date_order == "dmy")
+                day_first = is_day_first(date_order_of(view, file), self._options)
                 facts[file] = view.catalog.signature(file)[1] // 1_000_000, day_first
             return facts[file]
 
-        return Timeline(file_facts, self._zone_offset)
+        return Timeline(file_facts, self._zone.offset)
 
-    def _zone_offset(self, quarter: int) -> int:
-        if quarter not in self._offsets:
-            seconds = min(quarter * 900, 250_000_000_000)
-            wall = time.gmtime(seconds)
-            if self._options.tz is None:
-                ahead = seconds - time.mktime((*wall[:8], -1))
-            else:
-                from datetime import datetime
 
-                from bm25cli.search.times import zone
+def is_day_first(evidence: int, options: SearchOptions) -> bool:
+    shown = evidence & (MONTH_FIRST | DAY_FIRST)
+    return shown == DAY_FIRST or (shown != MONTH_FIRST and options.date_order == "dmy")
 
-                ahead = seconds - datetime(*wall[:6], tzinfo=zone(self._options.tz)).timestamp()
-            self._offsets[quarter] = round(ahead * 1000)
-        return self._offsets[quarter]
 
-    def moment(self, milliseconds: int) -> datetime | None:
-        """In the zone of the search."""
-        from datetime import UTC, datetime, timedelta
-
-        try:
-            moment = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds)
-            if self._options.tz is None:
-                return moment.astimezone()
-            from bm25cli.search.times import zone
-
-            return moment.astimezone(zone(self._options.tz))
-        except (OverflowError, ValueError):
-            return None
+def milliseconds_of(moment: datetime | None) -> int:
+    return NO_TIME if moment is None else round(moment.timestamp() * 1000)
 
 
 def extents_of(view: View, file: int) -> Iterator[tuple[SegmentFile, int]]:

@@ -67,6 +67,9 @@ class FileSource(Source):
         self.signature = signature(status)
         self.links = status.st_nlink
 
+    def fileno(self) -> int:
+        return self._descriptor
+
     def read(self, offset: int, count: int) -> bytes:
         count = min(count, self.size - offset)
         if count <= 0:

@@ -8,18 +8,20 @@ from bm25cli.cli.rows import chosen_lines, shortened, with_context
 from bm25cli.cli.streams import show
 from bm25cli.cli.terminal.breakdown import Breakdown, rounded
 from bm25cli.cli.terminal.cells import Marked, clipped, clipped_left, terminal_columns, width
-from bm25cli.cli.terminal.style import BOLD, DIM, HEADING, MATCH, NUMBER, SYMBOL, Style
+from bm25cli.cli.terminal.moments import span, zone_of
+from bm25cli.cli.terminal.style import BAR, BOLD, DIM, HEADING, MATCH, NUMBER, SYMBOL, Style
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from bm25cli.cli.request import Request
-    from bm25cli.hits import Hit, Line, Results
+    from bm25cli.hits import Group, Hit, Line, Results
 
 EXCERPT_LINES = 4
 BEST_LINE_ROWS = 3
 RECORD_LINES = 24
+GROUP_RECORD_LINES = 6
 RECORD_LINE_ROWS = 6
 EXACT_LINE_ROWS = 8
 WIDEST_HEADER = 100  # on a wider screen the score would stray from its hit
@@ -29,8 +31,10 @@ LEVEL_COLORS = {"fatal": "1;97;41", "error": "1;31", "warning": "1;33", "notice"
 
 def write_cards(results: Results, request: Request) -> None:
     cards = Cards(results, request)
-    if results.exact and "explain" not in request.values:
+    if results.exact and "explain" not in request.values and "group" not in request.values:
         cards.write_lines()
+    elif "tail" in request.values:
+        cards.write_records()
     else:
         for hit in results:
             cards.write_card(hit)
@@ -50,9 +54,37 @@ class Cards:
         show(self._header(hit))
         lines = [] if self._request.options.by_file else self._excerpt(hit)
         digits = max([NUMBER_CELLS, *(len(str(line.number)) for line in lines)])
+        if hit.group:
+            self._write_group(hit.group, digits)
         self._write_excerpt(hit, lines, digits)
+        if hit.group and "explain" not in self._request.values:
+            return
         for text in self._breakdown.lines(hit, self._columns - digits - 1):
             show(" " * (digits + 1) + text)
+
+    def _write_group(self, group: Group, digits: int) -> None:
+        """The template, on one row: the record under it shows what the blanks stand for."""
+        style, indent = self._style, " " * (digits + 1)
+        if group.first and group.last and group.count > 1:
+            show(indent + style(span(group.first, group.last), SYMBOL))
+        if group.count > 1:
+            template = clipped(visible(group.template.replace("<*>", "*")), self._columns - digits - 1)
+            show(indent + style("*", BAR).join(style(piece, BOLD) for piece in template.split("*")))
+
+    def write_records(self) -> None:
+        """A tail shows each record whole, under its file's name, as `tail -f` does."""
+        style = self._style
+        path, rank, digits = None, 0, NUMBER_CELLS
+        for hit in self._results:
+            if hit.path != path and self._request.with_path:
+                self._separate()
+                show(style.link(style(visible(hit.path or STDIN_NAME), HEADING), hit.path, hit.line))
+            elif hit.continues and hit.rank != rank:
+                show(style(" " * digits + " ┆", DIM))
+            path, rank, digits = hit.path, hit.rank, max(digits, len(str(hit.end_line)))
+            for line in hit.lines:
+                is_first = line is hit.lines[0] and not hit.continues
+                self._write_line(line, self._marked(line, RECORD_LINE_ROWS), digits, RECORD_LINE_ROWS, is_first)
 
     def write_lines(self) -> None:
         """The hits of an exact search are lines, maybe thousands: they go under their file's name, as in ripgrep."""
@@ -75,8 +107,9 @@ class Cards:
     def _header(self, hit: Hit) -> str:
         style, request = self._style, self._request
         rank = f"{hit.rank or '-':<2} "
+        count = f"{hit.group.count:,}×  " if hit.group else ""
         score = rounded(hit.score) if hit.terms or hit.score else ""
-        room = min(self._columns, WIDEST_HEADER) - len(rank) - len(score) - 2
+        room = min(self._columns, WIDEST_HEADER) - len(rank) - len(count) - len(score) - 2
         labels = _record_labels(hit) if hit.is_record else []
         number = f"{':' if request.with_path else 'line '}{hit.line}" if request.with_number else ""
         path = visible(hit.path or STDIN_NAME).replace("\t", "\\t") if request.with_path else ""
@@ -86,7 +119,8 @@ class Cards:
         room -= width(path) + len(number)
         if not hit.is_record and room > 8 and (symbol := hit.symbol):
             labels = [(clipped(visible(" ".join(symbol.split())), room - 2), SYMBOL)]
-        header = style(rank, DIM) + style.link(style(path, HEADING) + style(number, NUMBER), hit.path, hit.line)
+        header = style(rank, DIM) + style(count, BOLD)
+        header += style.link(style(path, HEADING) + style(number, NUMBER), hit.path, hit.line)
         for label, color in labels:
             if width(label) + 2 <= room:
                 header += "  " + style(label, color)
@@ -98,7 +132,8 @@ class Cards:
         if any(key in request.values for key in ("context", "before_context", "after_context")):
             return [line for _, line, _ in with_context([hit], request)]
         if hit.is_record:
-            return hit.lines if request.every_line else _record_excerpt(hit.lines, hit.line)
+            most = GROUP_RECORD_LINES if hit.group else RECORD_LINES
+            return hit.lines if request.every_line else _record_excerpt(hit.lines, hit.line, most)
         if request.every_line:
             return chosen_lines(hit, request)
         return _passage_excerpt(hit.lines, hit.best_line)
@@ -152,9 +187,9 @@ def _record_labels(hit: Hit) -> list[tuple[str, str]]:
     labels = []
     if level := hit.level:
         labels.append((visible(level.upper()), LEVEL_COLORS.get(level, DIM)))
-    if time := hit.time:
+    if (time := hit.time) and not (hit.group and hit.group.count > 1):
         labels.append((f"{time:%Y-%m-%d %H:%M:%S}", SYMBOL))
-        labels.append((f"{time:%z}".replace("+0000", "UTC"), DIM))
+        labels.append((zone_of(time), DIM))
     return labels
 
 
@@ -188,11 +223,11 @@ def _words(line: Line) -> set[bytes]:
     return {line.data[start:end].lower() for start, end in line.matches[:50]}
 
 
-def _record_excerpt(lines: Sequence[Line], best: int) -> Sequence[Line]:
+def _record_excerpt(lines: Sequence[Line], best: int, most: int) -> Sequence[Line]:
     """A record whole, or else its start, what matched and its end, where a Python traceback names the error."""
-    if len(lines) <= RECORD_LINES:
+    if len(lines) <= most:
         return lines
-    third = RECORD_LINES // 3
+    third = most // 3
     numbers = {best, *[line.number for line in lines if line.matches][:third]}
     return [
         line for at, line in enumerate(lines) if at < third or at >= len(lines) - third // 2 or line.number in numbers
