@@ -227,9 +227,15 @@ class Files:
             with copy:
                 status = os.fstat(copy.fileno())
                 known = self._files.get((status.st_dev, status.st_ino))
-                if (known and known.assembler) or not file.is_start_of(copy):
+                if (
+                    (known and known.assembler)
+                    or not copy.size
+                    or not file.start.startswith(copy.read(0, len(file.start)))
+                ):
                     continue
                 self._copied[status.st_dev, status.st_ino] = copy.size
+                if not file.is_start_of(copy):  # the log was read further than it was copied
+                    continue
                 label = os.path.join(os.path.dirname(file.label), os.fsdecode(os.path.basename(path)))
                 while data := copy.read(file.offset, CHUNK):
                     for piece in self._take(file, copy, data):
@@ -250,4 +256,4 @@ def _chunks(source: FileSource, end: int) -> Iterator[bytes]:
 
 def _is_rotation_of(original: bytes, path: bytes) -> bool:
     """As app.log.1 and app-20260301.log are of app.log."""
-    return path != original and path.startswith(os.path.splitext(original)[0])
+    return len(path) > len(original) and path.startswith(os.path.splitext(original)[0])
