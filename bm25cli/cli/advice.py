@@ -119,7 +119,9 @@ def _occurrences(request: Request, index: Index) -> Iterator[str]:
         floor = f"It occurred at least {found.count:,} times{where}. " if found.count > 1 else ""
         yield f"{floor}Use --histogram to see how often and when."
     elif found.count:
-        times = f": {span(found.first, found.last)}" if found.first and found.last else ""
+        times = (
+            f"{',' if found.count == 1 else ':'} {span(found.first, found.last)}" if found.first and found.last else ""
+        )
         yield f"It occurred {'once' if found.count == 1 else f'{found.count:,} times'}{where}{times}."
     elif len(request.query.split()) > 1:
         yield "No record has all of these words."

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
-from itertools import groupby, islice
-from zlib import crc32
+from itertools import islice
 
 from bm25cli.analysis.levels import LEVELS
 from bm25cli.analysis.logs import record_cutter
@@ -13,13 +12,12 @@ from bm25cli.analysis.templates import MAX_GROUPS, Grouper
 from bm25cli.errors import Bm25Error
 from bm25cli.hits import Group, Hit, Results
 from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK
-from bm25cli.search.counting import Counter
+from bm25cli.search.counting import Counter, by_extent, records_in
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.filters import Filters, selected_files
 from bm25cli.search.passages import SCORE_UNIT
 from bm25cli.search.records import SAY_DATE_ORDER, UNCLEAR_DATES, log_files, unclear_dates
 from bm25cli.search.timing import NO_TIME, Zone, milliseconds_of
-from bm25cli.sources.encoding import to_utf8
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,11 +27,10 @@ if TYPE_CHECKING:
     from bm25cli.kernels.leaders import Candidate
     from bm25cli.options import SearchOptions
     from bm25cli.search.execution import Execution
-    from bm25cli.search.snapshot import Snapshot, View
+    from bm25cli.search.snapshot import Snapshot
 
     Key = tuple[int, int, bytes]  # the template's number, the level and the classes of the first and last exception
 
-_WORTH_AN_EXTENT = 24  # hits; fewer are read one by one
 _WITH_BONUSES = 100  # no more hits than this get points from the second stage of ranking
 _EXCEPTION = re.compile(rb"\n(?:Caused by: )?([\w.$]{1,200}(?:Error|Exception|Throwable))\b")
 _OVERFLOW = (MAX_GROUPS, 0, b"")
@@ -127,7 +124,7 @@ def _in_order(tallies: _Tallies, execution: Execution | None, options: SearchOpt
             hit = passage = execution.hit_for(tally.best)
             if not (execution.confirm(passage) and passage.is_current()):
                 continue
-        template = tallies.grouper.template(number).strip()
+        template = tallies.grouper.template(number).removeprefix("[]").strip()
         hit.group = Group(tally.count, zone.moment(tally.first), zone.moment(tally.last), template)
         yield hit
 
@@ -135,13 +132,10 @@ def _in_order(tallies: _Tallies, execution: Execution | None, options: SearchOpt
 def _tally_passages(counter: Counter, tallies: _Tallies, notes: list[str]) -> None:
     execution = counter.execution
     context = execution.context
-    views = context.snapshot.views
-    extents = [[segment.column("extent").get for segment in view.catalog.segments] for view in views]
     key, add = tallies.key, tallies.add
     for batch in counter.batches("path"):
-        for (number, shard, extent), run in groupby(batch, lambda c: (c[5], c[6], extents[c[5]][c[6]](c[7]))):
-            candidates, view = list(run), views[number]
-            file = candidates[0][2] - view.scope.base
+        for view, file, shard, extent, candidates in by_extent(context.snapshot, batch):
+            number = candidates[0][5]
             log_format = view.catalog.traits(file).log_format
             if not log_format:
                 for hit in map(execution.hit_for, candidates):
@@ -150,27 +144,13 @@ def _tally_passages(counter: Counter, tallies: _Tallies, notes: list[str]) -> No
                 continue
             segment, utc = view.shards[shard].segment, context.clocks.timelines[number].utc
             marks_of, stamp_of = segment.marks.get, segment.stamps.get
-            for candidate, record in zip(candidates, _records(view, file, shard, extent, candidates), strict=True):
+            for candidate, record in zip(candidates, records_in(view, file, shard, extent, candidates), strict=True):
                 if record is not None:
                     marks = marks_of(candidate[7])
                     time = utc(stamp_of(candidate[7]), marks >> KIND_SHIFT & 7, file)
                     add(key(record, marks & LEVEL_MASK, log_format), time, candidate[4] * SCORE_UNIT, candidate)
                 elif (note := f"{view.label(file)}: it has changed, so some records are not counted") not in notes:
                     notes.append(note)
-
-
-def _records(view: View, file: int, shard: int, extent: int, candidates: list[Candidate]) -> list[bytes | None]:
-    """The text of each, or None for one that is no longer as it was indexed."""
-    stored = view.catalog.segments[shard]
-    source = view.reader.open(file)
-    if source is not None and len(candidates) >= _WORTH_AN_EXTENT:
-        data = source.read(stored.of_extent("start", extent), stored.of_extent("bytes", extent))
-        if crc32(data) == stored.of_extent("checksum", extent):
-            data = to_utf8(data, view.catalog.traits(file).encoding)
-            offset, last = stored.segment.offsets.get, stored.segment.end_of(extent) - 1
-            return [data[offset(c[7]) : offset(c[7] + 1) if c[7] < last else None] for c in candidates]
-    texts = [view.reader.passage(file, shard, candidate[7]) for candidate in candidates]
-    return [text.data if text is not None and text.is_as_indexed else None for text in texts]
 
 
 def _format_of(snapshot: Snapshot, path: str) -> str:

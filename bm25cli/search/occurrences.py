@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from bm25cli.search.snapshot import Snapshot
     from bm25cli.store.segment import SegmentFile
 
-_QUICK_COUNT = 10_000
+_QUICK_COUNT = 5000
 _QUICK_READS = 1000
 
 

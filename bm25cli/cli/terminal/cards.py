@@ -229,6 +229,6 @@ def _record_excerpt(lines: Sequence[Line], best: int, most: int) -> Sequence[Lin
         return lines
     third = most // 3
     numbers = {best, *[line.number for line in lines if line.matches][:third]}
-    return [
-        line for at, line in enumerate(lines) if at < third or at >= len(lines) - third // 2 or line.number in numbers
-    ]
+    numbers.update(line.number for line in (*lines[:third], *lines[-(third // 2) :]))
+    # The mark of a gap would take as much room as one line.
+    return [line for line in lines if line.number in numbers or {line.number - 1, line.number + 1} <= numbers]
