@@ -54,14 +54,12 @@ class Index:
     def search(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Results:
         """`changes` are fields of `SearchOptions`. An empty query finds every passage that passes the filters."""
         options = (options or _DEFAULTS).but(**changes) if changes else options or _DEFAULTS
+        if options.group:
+            return self._groups(query, options)
         results = Results()
 
         def start(snapshot: Snapshot) -> Iterator[Hit]:
             results.problems = list(snapshot.problems)
-            if options.group:
-                from bm25cli.search.groups import grouped_hits
-
-                return grouped_hits(snapshot, self.analyzer, options, query, results)
             return find_hits(snapshot, self.analyzer, options, query, results)
 
         def hits(found: Iterator[Hit]) -> Iterator[Hit]:
@@ -83,6 +81,14 @@ class Index:
 
         results.hits = hits(self.with_snapshot(start, options.refresh, results.notes))
         return results
+
+    def _groups(self, query: str, options: SearchOptions) -> Results:
+        from bm25cli.search.groups import grouped
+
+        notes: list[str] = []
+        return self.with_snapshot(
+            lambda files: grouped(files, self.analyzer, options, query, notes), options.refresh, notes
+        )
 
     def histogram(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Histogram:
         """The log records that match, counted over time. Without `options` every word is required."""

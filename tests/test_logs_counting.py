@@ -50,7 +50,8 @@ def test_a_group_has_the_score_of_its_best_record(bm25, events):
 
 def test_a_group_in_a_pipe_and_on_a_terminal(bm25):
     text = line(0, "ERROR disk 1 failed") + line(60, "ERROR disk 2 failed")
-    row = "2:2026-03-01T00:01:00Z ERROR disk 2 failed\tcount=2\tfirst=2026-03-01T00:00:00+00:00\tlast=2026-03-01T00:01:00+00:00"
+    row = "2:2026-03-01T00:01:00Z ERROR disk 2 failed\tcount=2"
+    row += "\tfirst=2026-03-01T00:00:00+00:00\tlast=2026-03-01T00:01:00+00:00"
     assert bm25("disk", "--group", "--tz", "UTC", stdin=text).lines == [row]
     screen = bm25("disk", "--group", "--tz", "UTC", "-p", stdin=text).screen
     for part in ("2×", "first 2026-03-01 00:00:00, last 2026-03-01 00:01:00 UTC", "disk * failed", "disk 2 failed"):

@@ -10,6 +10,7 @@ import pytest
 
 from bm25cli import Index
 
+UUID = "3f2a9c1e-77b0-4d2c-aa0e-9aa1ab07eb07"
 # What is typed, a message that holds it, and a near miss.
 CODES = [
     ("ORA-00942", "ORA-00942: no table", "ORA-00943 after 00942 rows"),
@@ -17,7 +18,7 @@ CODES = [
     ("E11000", "E11000 duplicate key", "E110001 e 1100"),
     ("errno=111", "connect (errno=111)", "errno=110 after 111 tries"),
     ("HTTP 503", "got HTTP 503", "got HTTP 200"),
-    ("3f2a9c1e-77b0-4d2c-aa0e-9aa1ab07eb07", "id=3f2a9c1e-77b0-4d2c-aa0e-9aa1ab07eb07", "3f2a9c1e-4d2c-77b0-aa0e-9aa1ab07eb07"),
+    (UUID, f"id={UUID}", UUID.replace("77b0-4d2c", "4d2c-77b0")),
     ("10.0.0.7", "from /10.0.0.7:8080", "from 10.0.0.70 and 10.7.0.0"),
     ("2001:db8::ff00:42:8329", "to [2001:db8::ff00:42:8329]:443", "to 2001:db8::ff00:8329:42"),
     ("blk_-6952295868487656571", "got blk_-6952295868487656571 ok", "got blk_-6952295868487656572"),
@@ -25,7 +26,7 @@ CODES = [
     ("SocketTimeoutException", "java.net.SocketTimeoutException: x", "timeout: java.net.SocketException"),
 ]  # fmt: skip
 TRACES = {
-    "java": "java.lang.IllegalStateException: x\n\tat a.B.c(B.java:1)\nCaused by: java.io.IOException: needle\n\t... 9 more",
+    "java": "java.lang.Exception: x\n\tat a.B.c(B.java:1)\nCaused by: java.io.IOException: needle\n\t... 9 more",
     "python": "Traceback (most recent call last):\n  File \"a.py\", line 1, in f\n    g()\nKeyError: 'needle'",
     "go": "panic: boom\n\ngoroutine 1 [running]:\nmain.needle(0xc000010000)\n\t/src/main.go:9 +0x1d",
 }

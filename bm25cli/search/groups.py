@@ -80,10 +80,10 @@ class _Tallies(dict["Key", _Tally]):
         return self.key(record, LEVELS.index(hit.level or "unknown"), formats[hit.path])
 
 
-def grouped_hits(
-    snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, query: str, results: Results
-) -> Iterator[Hit]:
+def grouped(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, query: str, notes: list[str]) -> Results:
     """The best hit of each group, the newest of equals. Groups of equal score come largest first."""
+    results = Results()
+    results.notes, results.problems = notes, list(snapshot.problems)
     every = options.but(group=False, top=None, sort="path", read_text=True)
     hits = find_hits(snapshot, analyzer, every, query, results)  # grouping depends on the order, so that is fixed
     tallies, execution = _Tallies(), None
@@ -106,7 +106,9 @@ def grouped_hits(
         results.notes.append(f"{label}: {UNCLEAR_DATES}, and are read month first. {SAY_DATE_ORDER}")
     if _OVERFLOW in tallies:
         results.notes.append(f"there are over {MAX_GROUPS:,} kinds of record; all further ones share the group <*>")
-    return _in_order(tallies, execution, options)
+    results.is_cut = options.top is not None and len(tallies) > options.top
+    results.hits = islice(_in_order(tallies, execution, options), options.top)
+    return results
 
 
 def _in_order(tallies: _Tallies, execution: Execution | None, options: SearchOptions) -> Iterator[Hit]:
@@ -116,6 +118,7 @@ def _in_order(tallies: _Tallies, execution: Execution | None, options: SearchOpt
         groups.sort(key=lambda group: (-group[1].score, -group[1].count, -group[1].last))
     elif options.sort == "time":
         groups.sort(key=lambda group: (group[1].first == NO_TIME, group[1].first))
+    rank = 0
     for (number, _, _), tally in groups:
         if isinstance(tally.best, Hit):
             hit = tally.best
@@ -125,6 +128,7 @@ def _in_order(tallies: _Tallies, execution: Execution | None, options: SearchOpt
             if not (execution.confirm(passage) and passage.is_current()):
                 continue
         template = tallies.grouper.template(number).removeprefix("[]").strip()
+        hit.rank = rank = rank + 1
         hit.group = Group(tally.count, zone.moment(tally.first), zone.moment(tally.last), template)
         yield hit
 
