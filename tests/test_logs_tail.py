@@ -164,6 +164,15 @@ def test_a_trace_in_pieces_is_one_hit_and_late_lines_continue_it(log):
     assert (rest.passage, rest.rank, rest.continues) == ("\tat shop.Cart.pay(Cart.java:7)", first.rank, True)
 
 
+def test_records_keep_their_order_across_a_rotation(log):
+    tail = Index(log.parent).tail("new")
+    append(log, record("new a", 2))
+    log.rename(log.with_name("app.log.1"))
+    append(log, record("new b", 3) + record("new c", 4))
+    tail.stop()
+    assert [hit.text[-1] for hit in tail] == ["a", "b", "c"]
+
+
 def test_any_split_of_the_bytes_gives_the_same_records():
     text = (record("é one") + "Traceback (most recent call last):\n  x\nKeyError: 1\n" + record("two", 1)).encode()
     for size in (1, 7, 50, len(text)):

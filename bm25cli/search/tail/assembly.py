@@ -56,6 +56,10 @@ class Assembler:
         self._cuts = Cuts()
         self._judge(head)
 
+    @property
+    def is_at_start(self) -> bool:
+        return not self._head
+
     def _judge(self, data: bytes) -> None:
         if data and len(self._head) < HEAD:
             self._head = head = (self._head + data[:HEAD])[:HEAD]

@@ -92,6 +92,9 @@ class Tail(Results):
 
         def feed(pieces: Iterable[tuple[Assembler, bytes, bool]]) -> Iterator[Record]:
             for assembler, data, is_last in pieces:
+                if assembler.is_at_start:  # a rotation: the old file's last record comes before the new file's
+                    for other in waiting:
+                        yield from other.release()
                 yield from assembler.feed(data, self._judge.may_match, is_last)
                 waiting[assembler] = None
 
