@@ -93,6 +93,19 @@ def test_counting_in_stretches_agrees_with_the_search(tree, events, monkeypatch,
             assert bucket.count == sum(bucket.start <= time < bucket.end for time in times)
 
 
+def test_a_file_found_by_its_name_counts_once(tree, events, monkeypatch):
+    monkeypatch.setattr(counting, "_FIRST_STRETCH", 1)
+    monkeypatch.setattr(counting, "_ROUND", 1)
+    hits = Index(tree({"slow.md": "notes"})).search("slow", group=True)
+    assert [hit.group.count for hit in hits if not hit.is_record] == [1]
+
+
+def test_exact_patterns_are_counted_too(bm25, events):
+    count = sum(kind == "slow" for _, kind in events)
+    for view in ("--group", "--histogram"):
+        assert sum(hit["count"] for hit in bm25("-F", "slow query", view, "--json").hits) == count
+
+
 def test_histogram_rows_and_json(bm25, events):
     counts = Counter(second // 300 for second, kind in events if kind == "slow")
     rows = [f"{(START + timedelta(minutes=5 * at)).isoformat()}\t{counts[at]}" for at in range(20)]

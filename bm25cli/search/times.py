@@ -91,6 +91,8 @@ def _duration(words: str) -> timedelta | None:
     if words in ("now", "现在"):
         return timedelta()
     amounts = words.removeprefix("-").removesuffix("ago").removesuffix("前")
+    if amounts.startswith(("last ", "past ")):
+        amounts = amounts[5:] if amounts[5].isdigit() else "1" + amounts[4:]
     if not re.fullmatch(f"(?:{_AMOUNT})+", amounts):
         return None
     units = {name: seconds for names, seconds in _SECONDS_IN.items() for name in names.split()}
