@@ -1,4 +1,4 @@
-"""Queries a second in one process, beside tantivy and bm25s on the same passages: python -m benchmarks.in_process FOLDER"""
+"""Queries a second beside tantivy and bm25s, on the same passages: python -m benchmarks.in_process FOLDER"""
 
 import argparse
 import tempfile

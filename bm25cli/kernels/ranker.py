@@ -63,7 +63,7 @@ class Ranker:
         self.readers: list[PassageReader] = []
 
     def sift_with(self, sieve: Sieve, readers: list[PassageReader]) -> None:
-        """From now on, a clause whose words the sieve does not find together counts as absent. A reader for each target."""
+        """From now on, a clause that the sieve rules out counts as absent. Each target has a reader."""
         self.sieve = sieve
         self.readers = readers
 
