@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from bm25cli.analysis.analyzer import Token
     from bm25cli.hits import Hit
     from bm25cli.indexing.build import Progress
+    from bm25cli.indexing.watching.watcher import Watcher
     from bm25cli.inventory import Status
     from bm25cli.search.explanation import Explanation
     from bm25cli.search.histogram import Histogram
@@ -168,6 +169,33 @@ class Index:
             snapshot = self._open(True, update)
         update.problems = list(snapshot.problems)
         return update
+
+    def repair(self, error: DamagedIndexError) -> list[str]:
+        """Rebuilds after a hit's text or explanation, which are read on demand, met damage. Returns notes."""
+        notes: list[str] = []
+        self._condemn(error, notes)
+        self._open(True, Update(notes))
+        return notes
+
+    def watcher(
+        self,
+        poll: bool = False,
+        on_commit: Callable[[], None] | None = None,
+        on_update: Callable[[Update], None] | None = None,
+        progress: Progress | None = None,
+    ) -> Watcher:
+        """Keeps the folder's own index current: in its `run` until its `stop`, or in a thread during a `with` block.
+
+        `on_commit` is called after catching up and after each batch of changes; `on_update`, with whatever there is
+        to tell. Both run on the watcher's own thread, and what they raise ends it.
+        """
+        from bm25cli.indexing.watching.watcher import Watcher
+        from bm25cli.store.location import Location
+
+        places = list(self._places)
+        if len(places) != 1 or places[0].files:
+            raise Bm25Error("a watcher takes one folder; name the folder that holds the files")
+        return Watcher(Location(places[0].folder, self.options), poll, on_commit, on_update, progress)
 
     def files(self, options: SearchOptions | None = None) -> list[str]:
         """The files that a search would cover, as it would print them."""

@@ -9,8 +9,8 @@ from bm25cli.errors import DamagedIndexError
 from bm25cli.search.paths import Place
 from bm25cli.search.snapshot import View
 from bm25cli.store.catalog import MANIFEST, Catalog, Manifest
-from bm25cli.store.location import index_folders, is_data_file, remove_index
-from bm25cli.store.lock import WriterLock
+from bm25cli.store.location import copies_of, index_folders, is_data_file, remove_index
+from bm25cli.store.lock import WriterLock, watcher_of
 from bm25cli.store.segment import TOTALS
 
 _SHAPE = ("holds", "hidden", "no_ignore", "follow", "encoding", "language", "dictionary", "log_formats")
@@ -35,7 +35,7 @@ class Status:
         self.segments = len(catalog.segments)
         self.index_bytes = sum(_size(entry) for entry in os.scandir(catalog.folder))
         self.updated = os.path.getmtime(os.path.join(catalog.folder, MANIFEST))
-        self.watcher: int | None = None
+        self.watcher = watcher_of(catalog.folder)
         shape = zip(_SHAPE, literal_eval(catalog.manifest.shape.decode()), _PLAIN_SHAPE, strict=False)
         self.options = {name: value for name, value, plain in shape if value != plain}
 
@@ -98,11 +98,10 @@ def faults_of(catalog: Catalog) -> list[str]:
             sections.verify()
         except DamagedIndexError as error:
             faults.append(str(error))
-    for number in set(catalog.sections.read("traits", "I")) if not faults else ():
-        if copy := catalog.traits_numbered(number).copy:
-            try:
-                with CopySource(os.path.join(catalog.folder, copy)) as text:
-                    text.verify()
-            except DamagedIndexError as error:
-                faults.append(str(error))
+    try:
+        for copy in copies_of(catalog) if not faults else ():
+            with CopySource(os.path.join(catalog.folder, copy)) as text:
+                text.verify()
+    except DamagedIndexError as error:
+        faults.append(str(error))
     return faults

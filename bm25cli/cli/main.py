@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "search": "bm25cli.cli.search",
     "index": "bm25cli.cli.commands.index",
+    "watch": "bm25cli.cli.commands.watch",
     "status": "bm25cli.cli.commands.status",
     "explain": "bm25cli.cli.commands.explain",
     "analyze": "bm25cli.cli.commands.analyze",

@@ -7,7 +7,8 @@ import os
 from bm25cli.cli import flags
 from bm25cli.cli.grammar import Command
 from bm25cli.cli.request import STDIN, Request
-from bm25cli.cli.streams import complain, report, show, streamed
+from bm25cli.cli.streams import complain, report, show, start_over, streamed
+from bm25cli.errors import DamagedIndexError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,11 +43,23 @@ def run(call: Call) -> int:
         _hint_if_the_pipe_stays_open()
     if not os.isatty(2) or request.format == "quiet":
         with Index(*request.paths, options=request.index_options) as index:
-            return _answer(index, request)
+            return _answer_despite_damage(index, request)
     from bm25cli.cli.progress import IndexingBar
 
     with IndexingBar() as bar, Index(*request.paths, options=request.index_options, progress=bar) as index:
+        return _answer_despite_damage(index, request)
+
+
+def _answer_despite_damage(index: Index, request: Request) -> int:
+    """A hit reads parts of the index only as it is being written out."""
+    try:
         return _answer(index, request)
+    except DamagedIndexError as error:
+        notes = index.repair(error)
+    start_over()
+    status = _answer(index, request)
+    report(notes, ())
+    return status
 
 
 def _answer(index: Index, request: Request) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from time import monotonic
@@ -13,12 +14,29 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import BinaryIO, TypeVar
 
+    from _typeshed import ReadableBuffer
+
     Item = TypeVar("Item")
 
 BATCH_BYTES = 1 << 16
 BATCH_SECONDS = 0.03
 
-_output: BinaryIO | None = None
+
+class _Counted(io.FileIO):
+    written = 0
+    repeated = 0  # how much of what comes next has been written already
+
+    def write(self, data: ReadableBuffer, /) -> int:
+        if self.repeated:
+            count = min(self.repeated, len(memoryview(data)))
+            self.repeated -= count
+            return count
+        count = super().write(data)
+        self.written += count or 0
+        return count
+
+
+_output: io.BufferedWriter[_Counted] | None = None
 
 
 def output() -> BinaryIO:
@@ -26,8 +44,15 @@ def output() -> BinaryIO:
     if _output is None:
         if sys.stdout is None:  # descriptor 1 may by now be some file of ours
             raise Bm25Error("standard output is closed; use -q to get only the exit status")
-        _output = open(1, "wb", BATCH_BYTES, closefd=False)  # noqa: SIM115
+        _output = io.BufferedWriter(_Counted(1, "wb", closefd=False), BATCH_BYTES)
     return _output
+
+
+def start_over() -> None:
+    """The same output is about to be written again; only what is new will come out."""
+    if _output is not None:
+        _output.flush()
+        _output.raw.repeated = _output.raw.written
 
 
 def show(text: str = "") -> None:

@@ -48,7 +48,8 @@ class Build:
         self._committed_at = time.monotonic()
         self.overtaken: set[int] = set()  # files that were replaced or cut short while they were being read
 
-    def run(self) -> None:
+    def run(self, spare_memory: bool = False) -> None:
+        """With `spare_memory` all but a small job goes to a process, whose memory is returned when it ends."""
         plan, draft, location = self._plan, self._draft, self._draft.location
         # Compressed text is several times its file's size.
         weights = {
@@ -57,9 +58,12 @@ class Build:
         }
         work = plan.size + sum(weights.values()) - sum(plan.whole.values()) + _FILE_COST * len(plan.whole)
         processes = min(usable_cores(), _MOST_PROCESSES, work // _BYTES_FOR_A_PROCESS)
+        if spare_memory and plan.merged:
+            processes = 1  # nobody is waiting, and one worker makes the fewest segments
         options = {**vars(location.options), "log_formats": list(location.options.log_formats)}
         arguments = (location.root, location.folder, options, location.holds == INPUT, not location.is_private, work)
-        pool = ProcessPool(arguments, processes) if processes > 1 else LocalPool(arguments)
+        is_sent_out = processes > 1 or (spare_memory and work > WINDOW)
+        pool = ProcessPool(arguments, max(processes, 1)) if is_sent_out else LocalPool(arguments)
         try:
             large = [(file, draft.paths[file]) for file, weight in weights.items() if weight > _TASK_BYTES]
             self._report_progress(0, work)
@@ -77,7 +81,8 @@ class Build:
                 done += tasks[number][0]
                 self._report_progress(done, total)
                 self._absorb(reports)
-                if reports and time.monotonic() - self._committed_at > _COMMIT_SECONDS:
+                if reports and plan.may_commit_early and time.monotonic() - self._committed_at > _COMMIT_SECONDS:
+                    self._keep_heads_of_logs()
                     draft.commit(self._version, is_last=False)
                     self._committed_at = time.monotonic()
             for reports in pool.finish():
@@ -143,6 +148,23 @@ class Build:
                     self.overtaken.add(file)
                 if traits is None and not self._jobs_left[file]:
                     self._complete_parts(file)
+
+    def _keep_heads_of_logs(self) -> None:
+        """Records what is written of an unfinished log as a shorter log, which the next run sees as having grown."""
+        for file, written in self._written.items():
+            part = self._plan.parts.get(file)
+            if part is None or not part.traits.resume or len(part.ranges) > 1 or file in self.overtaken:
+                continue
+            end, last, line = part.ranges[0]
+            traits = Traits(*part.traits.fields())
+            traits.resume = 0
+            for start, line_ends, segment, extent in sorted(written, key=lambda extent: extent[0]):
+                if start != end or last != part.size:
+                    break
+                segment.owners[extent], segment.first_lines[extent] = file, line
+                traits.resume, end, line = start, start + segment.file.of_extent("bytes", extent), line + line_ends
+            if traits.resume:
+                self._draft.set_file(file, (end, *part.signature[1:]), traits.fields())
 
     def _complete_parts(self, file: int) -> None:
         part = self._plan.parts[file]

@@ -12,7 +12,7 @@ from bm25cli.sources.signature import MISSING, signature_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from bm25cli.kernels.buffers import Buffer
     from bm25cli.sources.signature import Signature
@@ -45,6 +45,34 @@ def find_changes(catalog: Catalog, follow: bool, folder: bytes = b"") -> Changes
     ranges += [catalog.folders_below(folder), catalog.files_below(folder)]
     for row in changed_rows(catalog, ranges, follow):
         (changes.files if row < catalog.files else changes.folders).add(catalog.path(row))
+    return add_newly_readable(catalog, changes)
+
+
+def find_changes_at(catalog: Catalog, follow: bool, paths: Collection[bytes]) -> Changes:
+    """The changes at and below `paths`, which need not be listed, and in the folders that hold them."""
+    from bm25cli.sources.rules import RULE_NAMES
+
+    changes = Changes()
+    parts = [path.rpartition(b"/") for path in paths]
+    changes.rules = any(name in RULE_NAMES for _, _, name in parts) and have_rules_changed(catalog)
+    holders = [catalog.find_folder(folder) for folder in {folder for folder, _, _ in parts}]
+    ranges = [range(row, row + 1) for row in holders if row >= 0]
+    ranges += [rows for path in paths for rows in rows_at(catalog, path)]
+    for row in changed_rows(catalog, ranges, follow):
+        (changes.files if row < catalog.files else changes.folders).add(catalog.path(row))
+    return changes
+
+
+def rows_at(catalog: Catalog, path: bytes) -> list[range]:
+    """The row of a file, or those of a folder and of all that is below it."""
+    if (row := catalog.find_file(path)) >= 0:
+        return [range(row, row + 1)]
+    if (row := catalog.find_folder(path)) >= 0:
+        return [range(row, row + 1), catalog.folders_below(path), catalog.files_below(path)]
+    return []
+
+
+def add_newly_readable(catalog: Catalog, changes: Changes) -> Changes:
     # Access can come with a new group or a change further up, which leave no mark on the file.
     changes.folders.update(path for path in catalog.unreadable_folders() if _can_read(catalog, path, os.X_OK))
     for file in catalog.troubled():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from bm25cli.errors import Bm25Error, DamagedIndexError
-from bm25cli.store.location import TREE, remove_index
+from bm25cli.store.location import TREE, WATCHER_SOCKET
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from bm25cli.indexing.freshness import Changes
     from bm25cli.store.catalog import Catalog
     from bm25cli.store.location import Location
+
+_FEW_FILES = 256
 
 
 class Update:
@@ -30,7 +32,10 @@ class Update:
 
 
 class Keeper:
-    def __init__(self, location: Location, analyzer: Analyzer, progress: Progress | None = None) -> None:
+    def __init__(
+        self, location: Location, analyzer: Analyzer, progress: Progress | None = None, is_watcher: bool = False
+    ) -> None:
+        self._is_watcher = is_watcher  # then a private index is of no use, and memory is held for long
         self.location = location
         self.catalog: Catalog | None = None
         self._analyzer = analyzer
@@ -58,14 +63,40 @@ class Keeper:
 
     def refresh(self, update: Update, folder: bytes = b"", files: Sequence[bytes] = ()) -> Catalog:
         """Brings `files` up to date, or without any all that is below `folder`."""
-        from bm25cli.indexing.freshness import find_changed_files, find_changes
 
         def find(catalog: Catalog) -> Changes:
+            from bm25cli.indexing.freshness import find_changed_files, find_changes
+
             if files:
                 return find_changed_files(catalog, files)
             return find_changes(catalog, self.location.options.follow, folder)
 
+        catalog = self.catalog
+        if catalog is not None and os.path.exists(f"{self.location.folder}/{WATCHER_SOCKET}"):
+            # Looking at a few files is quicker than waiting for the watcher to index what changed elsewhere.
+            if (files or folder) and len(files or catalog.files_below(folder)) <= _FEW_FILES and not find(catalog):
+                return catalog
+            if catalog := self._proven(update):
+                return catalog
         return self.apply(update, find, files)
+
+    def _proven(self, update: Update) -> Catalog | None:
+        """The commit that the watcher says is current."""
+        from bm25cli.indexing.watching.asking import ask, identity_of, proof_of
+
+        proof = ask(self.location.folder)
+        root = identity_of(self.location.root)
+        catalog = self.catalog
+        if proof and catalog and proof != proof_of(catalog.manifest.commit, root):
+            catalog = self.load(update)
+        if not catalog or proof != proof_of(catalog.manifest.commit, root):
+            return None
+        if catalog.troubled() or catalog.unreadable_folders():
+            from bm25cli.indexing.freshness import Changes, add_newly_readable
+
+            if add_newly_readable(catalog, Changes()):
+                return None
+        return catalog
 
     def apply(
         self,
@@ -101,7 +132,6 @@ class Keeper:
         if not location.is_private:
             lock = WriterLock(location.folder)
             try:
-                location.create()
                 if lock.acquire():
                     scanned = self.catalog
                     catalog = self.load(update)
@@ -109,12 +139,18 @@ class Keeper:
                         changes = find(catalog)
                         if not changes:
                             return catalog
-                    return self._build(update, changes, files, merge)
+                    try:
+                        return self._build(update, changes, files, merge)
+                    except BaseException:
+                        location.remove_leftovers()  # they may be what fills the disk
+                        raise
                 reason = "the process that holds its lock is stopped"
             except OSError as error:
                 reason = f"cannot write to {os.path.dirname(location.folder)}: {error.strerror}"
             finally:
                 lock.release()
+            if self._is_watcher:
+                raise Bm25Error(f"the index cannot be kept ({reason})")
             update.notes.append(f"the index was not kept ({reason})")
             catalog = self.load(update)
             changes = find(catalog) if catalog else None
@@ -141,11 +177,14 @@ class Keeper:
         while True:
             draft = Draft(self.location, self.catalog)
             plan = Plan(draft, changes, merge)
+            if self.catalog is not None and not changes and not plan.merged:
+                return self.catalog
+            size = plan.size
+            build = Build(plan, self._analyzer, self._progress)
+            build.run(spare_memory=self._is_watcher)
             update.indexed += plan.indexed
             update.removed += plan.removed
-            update.bytes += plan.size
-            build = Build(plan, self._analyzer, self._progress)
-            build.run()
+            update.bytes += size
             catalog = self.catalog = self.location.open()
             if catalog is None:
                 raise DamagedIndexError("it was removed while it was being written")
@@ -160,4 +199,6 @@ class Keeper:
     def close(self) -> None:
         self.catalog = None
         if self.location.is_private:
-            remove_index(self.location.folder)
+            from bm25cli.store.temporary import remove_temporary
+
+            remove_temporary(self.location.folder)

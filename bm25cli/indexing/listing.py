@@ -9,6 +9,7 @@ from bisect import bisect_left
 from bm25cli.folders import cache_folder
 from bm25cli.indexing.freshness import rule_signature, trusted
 from bm25cli.sources.signature import MISSING
+from bm25cli.store.location import is_index_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ class Lister:
         draft.unreadable.update((folder, reason.encode()) for folder, reason in listing.unreadable)
         if self._cache.startswith(b"../"):
             return listing.files
-        return [path for path in listing.files if not path.startswith(self._cache)]
+        return [path for path in listing.files if not self._is_cache(path)]
 
     def _rules_of(self, listing: Listing) -> dict[bytes, tuple[int, int, int, int]]:
         """Besides the ignore files: the repositories that make them count, and links whose target may yet appear."""
@@ -91,9 +92,10 @@ class Lister:
         self._draft.hiding_logs.discard(folder)
         self._draft.unreadable.pop(folder, None)
 
-    def _is_cache(self, folder: bytes) -> bool:
-        """The index must not index itself."""
-        return (folder + b"/").startswith(self._cache)
+    def _is_cache(self, path: bytes) -> bool:
+        """The index must not index itself. Whatever else the cache folder holds is the user's."""
+        holder = b"" if self._cache == b"./" else self._cache
+        return path.startswith(holder) and is_index_name(os.fsdecode(path[len(holder) :].partition(b"/")[0]))
 
 
 def _below(paths: list[bytes], folder: bytes) -> list[bytes]:

@@ -51,8 +51,12 @@ class Plan:
         self._schedule(self._numbers(changed | came), formers)
         self.indexed = len(changed | came)
         self.removed = len(went)
+        self.merged = 0  # segments
+        fresh = self.size
         if merge:
             self._merge()
+        # Halfway through a merge, files that the last commit held are missing.
+        self.may_commit_early = self.size <= 2 * fresh
 
     @property
     def size(self) -> int:
@@ -121,9 +125,11 @@ class Plan:
         sizes = [segment.sizes(len(draft.paths)) for segment in draft.segments]
         alive = [(segment, size) for segment, size in zip(draft.segments, sizes, strict=True) if size[0]]
         chosen = [alive[number][0] for number in segments_to_merge([size for _, size in alive], self.size)]
+        self.merged = len(chosen)
         files = sorted({owner for segment in chosen for owner in segment.owners} - {-1, *self.parts})
         changed = self._changed(files)
         self._schedule(changed, self._detach(changed))
+        self.indexed += len(changed)
         for segment in chosen:
             for extent, file in enumerate(segment.owners):
                 if file >= 0:

@@ -91,7 +91,9 @@ class Worker:
     def _failure(self, path: bytes, error: OSError) -> tuple[Signature, Fields]:
         if isinstance(error, CopyWriteError):
             raise error
-        if isinstance(error, FileNotFoundError | NotADirectoryError) or not os.path.isfile(self._base + path):
+        # In a folder that can be listed but not entered, nothing seems to be a file.
+        is_file = isinstance(error, PermissionError) or os.path.isfile(self._base + path)
+        if isinstance(error, FileNotFoundError | NotADirectoryError) or not is_file:
             return MISSING, Traits(skipped="no longer a file").fields()
         reason = f"cannot be read: {error.strerror}"
         return signature_of(self._base + path), Traits(skipped=reason, problem=reason).fields()

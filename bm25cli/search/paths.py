@@ -80,9 +80,10 @@ class Places:
     def _spool(self, path: str) -> Place:
         """What can be read only once is copied to a temporary file, which is indexed beside it."""
         import shutil
-        import tempfile
 
-        folder = tempfile.mkdtemp(prefix="bm25-")
+        from bm25cli.store.temporary import make_temporary
+
+        folder = make_temporary()
         self._spools.append(folder)
         try:
             with (
@@ -148,14 +149,12 @@ class Places:
         yield self._keeper(own), b""
 
     def close(self) -> None:
-        for folder in self._spools:
-            if os.path.exists(f"{folder}/-"):
-                os.unlink(f"{folder}/-")
         for keeper in self._keepers.values():
             keeper.close()
         for folder in self._spools:
-            if os.path.isdir(folder):
-                os.rmdir(folder)
+            from bm25cli.store.temporary import remove_temporary
+
+            remove_temporary(folder)
         self._spools.clear()
 
 

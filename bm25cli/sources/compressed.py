@@ -80,7 +80,7 @@ class CopySource(Source):
         self._last_block = (-1, b"")
         try:
             self._file = FileSource(target)
-        except (FileNotFoundError, NotADirectoryError):
+        except OSError:
             raise self._damaged() from None
         trailer = self._file.read(max(0, self._file.size - _TRAILER_SIZE), _TRAILER_SIZE)
         self.size = int.from_bytes(trailer[-12:-4])

@@ -44,6 +44,9 @@ class Catalog:
         self.names = SegmentFile(os.path.join(self.folder, os.fsdecode(manifest.names_file)))
         self.segment_names = [os.fsdecode(name) for name in sections.strings("segments")]
         self.segments = [SegmentFile(os.path.join(self.folder, name)) for name in self.segment_names]
+        fingerprints = [file.sections.fingerprint for file in (self.names, *self.segments)]
+        if fingerprints != sections.read("fingerprints", "q").tolist():
+            raise DamagedIndexError("one of its files is not the one that it was written with")
         self.files = sections.place("traits")[1] // 4
         self.rows = self.names.passages  # files, then folders
         self.first_extents = [0]
@@ -61,6 +64,8 @@ class Catalog:
         if path is None:
             start, end = self.names.sections.read("path starts", "I", row, row + 2)
             path = self._paths[row] = bytes(self.names.sections.read("paths", "B", start, end - 1))
+            if 0 in path:
+                self.names.sections.pages.fail()
         return path
 
     def paths(self, first: int, end: int) -> list[bytes]:

@@ -95,6 +95,7 @@ class Sections:
             os.close(descriptor)
         self._data = data = memoryview(self._map)
         self.size = len(data)
+        self.fingerprint = crc32(self._map[-256:])  # of the last checksums; it tells one sound file from another
         trailer = self._map[-_TRAILER_BYTES:]
         if len(trailer) < _TRAILER_BYTES or crc32(trailer[:24]) != cast(trailer, "q")[3]:
             raise DamagedIndexError(f"{name} is cut short or is not an index file")

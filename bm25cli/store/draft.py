@@ -9,7 +9,7 @@ from itertools import accumulate, chain
 from bm25cli.kernels.cuts import DEFINITION, Cuts
 from bm25cli.kernels.shards import Shard
 from bm25cli.store.catalog import MANIFEST, PENDING
-from bm25cli.store.container import nul_ended, numbers, write_sections
+from bm25cli.store.container import Sections, nul_ended, numbers, write_sections
 from bm25cli.store.location import new_name, remove_unused
 from bm25cli.store.segment import TOTALS, SegmentFile
 from bm25cli.store.segment_writer import SegmentWriter
@@ -163,11 +163,13 @@ class Draft:
             return numbers([file for file, number in enumerate(traits) if number in wanted] if wanted else [], "i")
 
         draft = new_name("draft")
+        names_file = Sections(os.path.join(location.folder, self._names_file))
         about = [version, location.root, location.shape, draft.encode(), self._names_file.encode()]
         folder_signatures = array("q", chain.from_iterable(self.folders[folder] for folder in sorted(self.folders)))
         sections: dict[str, bytes | memoryview] = {
             "about": nul_ended(about),
             "segments": nul_ended(segment.name.encode() for segment in segments),
+            "fingerprints": numbers([names_file.fingerprint, *(each.file.sections.fingerprint for each in segments)]),
             "rule files": nul_ended(self.rule_files),
             "rule signatures": numbers(chain.from_iterable(self.rule_files.values())),
             "hiding logs": nul_ended(sorted(self.hiding_logs)),

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from bm25cli.options import IndexOptions
 
 # Raise this when the layout of a file, or the passages or terms that any text gives, change.
-FORMAT = 1
+FORMAT = 2
 
 # What an index holds: all that a walk of its root finds; only files that were named; or standard input.
 TREE = "tree"
@@ -28,6 +28,8 @@ NAMED = "named"
 INPUT = "input"
 
 LOCK = "lock"
+WATCHER_LOCK = "watcher"
+WATCHER_SOCKET = "socket"
 _KINDS = ("segment", "names", "copy", "draft")
 
 
@@ -50,6 +52,12 @@ class Location:
     def exists(self) -> bool:
         return os.path.exists(os.path.join(self.folder, MANIFEST))
 
+    def latest_commit(self) -> bytes:
+        try:
+            return Manifest(self.folder).commit
+        except (OSError, DamagedIndexError):
+            return b""
+
     def open(self, known: Catalog | None = None) -> Catalog | None:
         """The latest commit, which may be `known`; None if there is none, or it was made by another version."""
         failed = None
@@ -59,7 +67,9 @@ class Location:
             except (FileNotFoundError, NotADirectoryError, PermissionError):
                 return None
             if known is not None and known.manifest.commit == manifest.commit and known.folder == self.folder:
-                return known if manifest.version == self.version() else None
+                if _is_whole(known):
+                    return known if manifest.version == self.version() else None
+                known = None
             if (manifest.root, manifest.shape) != (self.root, self.shape):
                 raise DamagedIndexError("it belongs to another folder")
             if manifest.version != self.version():
@@ -77,14 +87,36 @@ class Location:
         os.makedirs(self.folder, 0o700, exist_ok=True)
 
     def go_private(self, catalog: Catalog | None) -> None:
-        """Carries on in a temporary folder, from links to the files of `catalog`. Its owner must `remove_index` it."""
-        import tempfile
+        """Carries on in a temporary folder, from links to the files of `catalog`. Its owner must remove it."""
+        from bm25cli.store.temporary import make_temporary
 
-        self.folder = tempfile.mkdtemp(prefix="bm25-")
+        self.folder = make_temporary()
         self.is_private = True
         for name in os.listdir(catalog.folder) if catalog else ():
             if catalog and is_data_file(name):
                 os.symlink(os.path.join(catalog.folder, name), os.path.join(self.folder, name))
+
+    def remove_leftovers(self) -> None:
+        """Deletes what the latest commit does not refer to. Only the holder of the lock may."""
+        try:
+            catalog = self.open()
+            used = [os.fsdecode(catalog.manifest.names_file), *catalog.segment_names] if catalog else []
+            remove_unused(self.folder, {*used, *(copies_of(catalog) if catalog else ())})
+        except (OSError, DamagedIndexError):
+            pass  # the next commit does it
+
+
+def copies_of(catalog: Catalog) -> set[str]:
+    return {catalog.traits_numbered(number).copy for number in set(catalog.sections.read("traits", "I"))} - {""}
+
+
+def _is_whole(catalog: Catalog) -> bool:
+    """Reading the map of a file that has since been cut short would kill the process."""
+    names = (os.fsdecode(catalog.manifest.names_file), *catalog.segment_names)
+    return all(
+        signature_of(f"{catalog.folder}/{name}")[0] == file.sections.size
+        for name, file in zip(names, (catalog.names, *catalog.segments), strict=True)
+    )
 
 
 def new_name(kind: str) -> str:
@@ -107,7 +139,8 @@ def remove_index(folder: str) -> None:
     _remove(os.path.join(folder, MANIFEST))
     try:
         remove_unused(folder, ())
-        _remove(os.path.join(folder, LOCK))
+        for name in (WATCHER_SOCKET, WATCHER_LOCK, LOCK):
+            _remove(os.path.join(folder, name))
         os.rmdir(folder)
     except OSError:
         pass  # it is gone already, or holds something that is not ours
@@ -123,4 +156,8 @@ def _remove(path: str) -> None:
 def index_folders() -> list[str]:
     cache = cache_folder()
     names = os.listdir(cache) if os.path.isdir(cache) else []
-    return [os.path.join(cache, name) for name in sorted(names) if name.endswith(".index") and len(name) == 18]
+    return [os.path.join(cache, name) for name in sorted(names) if is_index_name(name)]
+
+
+def is_index_name(name: str) -> bool:
+    return len(name) == 18 and name.lstrip("0123456789abcdef") == ".index"

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
 _TINY = 64 << 10
 _LARGE = 32 << 20
 _MOST_DEAD = 0.2
+# A large job is written as a segment for each worker, so merging those alone may give just as many again.
+_SHARED_OUT = 4 << 20
+_MOST_SMALL = 20
 
 
 def segments_to_merge(segments: Sequence[tuple[int, int]], incoming: int) -> list[int]:
@@ -27,7 +30,7 @@ def segments_to_merge(segments: Sequence[tuple[int, int]], incoming: int) -> lis
         # Nothing is being written: start from the smallest segment that its neighbours have caught up with.
         while len(small) > 1 and small[1][0] > max(2 * small[0][0], _TINY):
             del small[0]
-        if len(small) < 2:
+        if len(small) < 2 or (small[0][0] > _SHARED_OUT and len(small) <= _MOST_SMALL):
             return chosen
         size = small[0][0]
         chosen.append(small.pop(0)[1])

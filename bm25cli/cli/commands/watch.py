@@ -1,0 +1,77 @@
+"""`bm25 watch`."""
+
+import os
+import signal
+from collections.abc import Callable
+from time import strftime
+from typing import TYPE_CHECKING
+
+from bm25cli.cli import flags
+from bm25cli.cli.commands.common import counted, opened, size
+from bm25cli.cli.grammar import Call, Command, Option
+from bm25cli.cli.progress import IndexingBar
+from bm25cli.cli.streams import report, tell, use_color
+
+if TYPE_CHECKING:
+    from bm25cli.api import Index
+    from bm25cli.indexing.keeper import Update
+
+_DIM = "\x1b[2m"
+
+
+class _Terminated(BaseException):
+    """SIGTERM. An index is sound wherever its writer stops, so nothing needs finishing."""
+
+
+def run(call: Call) -> int:
+    with opened(call, call.arguments) as index:
+        return watch(index, call)
+
+
+def watch(index: "Index", call: Call, on_commit: Callable[[], None] | None = None) -> int:
+    is_announced = False
+
+    def describe(update: "Update") -> None:
+        nonlocal is_announced
+        bar.clear()
+        report(update.notes, ())
+        changes = [f"indexed {counted(update.indexed, 'file')} ({size(update.bytes)})"] if update.indexed else []
+        changes += [f"removed {counted(update.removed, 'file')}"] if update.removed else []
+        if changes and "quiet" not in call.values:
+            # A service's log has time stamps of its own.
+            stamp = strftime("%H:%M:%S  ") if os.isatty(2) else ""
+            tell(stamp + ", ".join(changes), _DIM if use_color("auto", 2) else "")
+        if watcher.is_ready and not is_announced:
+            is_announced = True
+            hint = "; Ctrl-C stops it" if os.isatty(2) else ""
+            tell(f"watching {watcher.root} ({counted(watcher.files, 'file')}){hint}".replace("\n", "\\n"))
+
+    def terminate(number: int, frame: object) -> None:
+        raise _Terminated
+
+    try:
+        signal.signal(signal.SIGTERM, terminate)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it for what it starts with &
+        with IndexingBar() as bar:
+            watcher = index.watcher("poll" in call.values, on_commit, describe, bar)
+            watcher.run()
+    except _Terminated:
+        pass
+    return 0
+
+
+COMMAND = Command(
+    "watch",
+    "[PATH]",
+    "Keep an index current as files change.",
+    "It runs in the foreground until Ctrl-C or SIGTERM. Searches are never stale without it; with it they need not "
+    "look at every file first. Give it the options for which files that your searches use.",
+    {
+        "Watching": [
+            Option("--poll", "Scan from time to time instead of listening for changes. Searches then scan too."),
+            Option("-q --quiet", "Print no line for each batch of changes."),
+        ],
+        "Which files": flags.INDEX,
+    },
+    run,
+)

@@ -1,0 +1,1 @@
+"""Keeps an index current as files change, and proves to searches that they need not scan."""
