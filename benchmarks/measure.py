@@ -35,7 +35,7 @@ def once(command: Command, cwd: Path | None = None, stdin: Path | None = None) -
 
 
 def medians(
-    commands: Sequence[Command], cwd: Path | None = None, runs: int = 11, before: Callable[[], None] | None = None
+    commands: Sequence[Command], cwd: Path | None = None, runs: int = 11, before: Callable[[], object] | None = None
 ) -> list[float]:
     """The commands take turns, so that a busy moment falls on all of them. The first turn is a warm-up."""
     turns = []
