@@ -9,7 +9,7 @@ from bm25cli.errors import Bm25Error, DamagedIndexError
 from bm25cli.hits import Results
 from bm25cli.indexing.keeper import Update
 from bm25cli.options import IndexOptions, SearchOptions
-from bm25cli.search.dispatch import find_hits
+from bm25cli.search.dispatch import explain_place, find_hits, needs_no_index
 from bm25cli.search.paths import Places
 from bm25cli.search.snapshot import Snapshot
 
@@ -80,7 +80,18 @@ class Index:
                     found = self.with_snapshot(start, True, results.notes)
             raise Bm25Error("the index is damaged as soon as it is written; check the disk of the cache folder")
 
-        results.hits = hits(self.with_snapshot(start, options.refresh, results.notes))
+        def indexed() -> Snapshot:
+            snapshot = self.with_snapshot(lambda snapshot: snapshot, True, results.notes)
+            results.problems = list(snapshot.problems)
+            return snapshot
+
+        if (spool := self._places.lone_spool()) and needs_no_index(self.analyzer, options, query):
+            from bm25cli.search.exact.piped import PipedSearch
+
+            piped = PipedSearch(spool, indexed, self.options, self.analyzer, options, query, results)
+            results.hits = hits(piped.hits())
+        else:
+            results.hits = hits(self.with_snapshot(start, options.refresh, results.notes))
         return results
 
     def _groups(self, query: str, options: SearchOptions) -> Results:
@@ -224,12 +235,9 @@ class Index:
 
     def explain(self, query: str, place: str, options: SearchOptions | None = None) -> Explanation:
         """`place` is FILE, for its best passage, or FILE:LINE."""
-        from bm25cli.search.dispatch import prepare
-        from bm25cli.search.explanation import explain
-
         chosen = (options or _DEFAULTS).but(top=None, by_file=False, max_count=None, sort="score", read_text=True)
         return self.with_snapshot(
-            lambda snapshot: explain(prepare(snapshot, self.analyzer, chosen, query), place), chosen.refresh, []
+            lambda snapshot: explain_place(snapshot, self.analyzer, chosen, query, place), chosen.refresh, []
         )
 
     def near_spellings(self, word: str) -> list[str]:

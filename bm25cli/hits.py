@@ -152,6 +152,11 @@ class Hit:
         return self.best_line.text
 
     @property
+    def raw(self) -> bytes:
+        """The best line's bytes, with its line end."""
+        return self.best_line.data + self.best_line.ending
+
+    @property
     def start_line(self) -> int:
         return self.lines[0].number
 

@@ -50,7 +50,7 @@ class Request:
     def _implied(self) -> dict[str, object]:
         values = self.values
         by_score = values.get("sort", "score") == "score"
-        lists_all = not self.query.strip() and "relevant" not in values
+        lists_all = not any(map(str.isalnum, self.query)) and "relevant" not in values  # as does `->`, like -F
         uncut = not by_score or lists_all or any(key in values for key in UNCUT)
         implied = {
             "top": values.get("top", None if uncut else RANKED_LIST_LENGTH),

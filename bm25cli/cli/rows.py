@@ -89,20 +89,21 @@ def write_rows(results: Results, request: Request) -> None:
     values = request.values
     is_plain = not (request.color or request.on_terminal or request.before or request.after)
     changes_rows = any(key in values for key in ("vimgrep", "only_matching", "max_columns", "null"))
-    if not (is_plain and request.with_path and request.with_number) or changes_rows:
+    if not is_plain or changes_rows:
         return _write_shaped_rows(results, request)
     # The usual row has a loop of its own, since a search may write millions.
-    write = output().write
+    write, exact, with_number = output().write, results.exact, request.with_number
     path, name = None, b""
     for hit in results:
         if hit.path != path:
-            path, name = hit.path, fsencode(hit.path or STDIN_NAME)
-        if results.exact:
-            line = hit.lines[0]
-            write(b"%b:%d:%b%b" % (name, line.number, line.data, line.ending or b"\n"))
-        else:
-            for line in chosen_lines(hit, request):
-                write(b"%b:%d:%b\n" % (name, line.number, shortened(line, request).data))
+            path = hit.path
+            name = fsencode(path or STDIN_NAME) + b":" if request.with_path else b""
+        if exact:
+            raw = hit.raw if hit.raw[-1:] == b"\n" else hit.raw + b"\n"
+            write(b"%b%d:%b" % (name, hit.line, raw) if with_number else name + raw)
+            continue
+        for line in chosen_lines(hit, request):
+            write(b"%b%b%b\n" % (name, b"%d:" % line.number * with_number, shortened(line, request).data))
 
 
 def _write_shaped_rows(results: Results, request: Request) -> None:
@@ -175,5 +176,4 @@ def write_counts(results: Results, request: Request) -> None:
 
 
 def write_nothing(results: Results, request: Request) -> None:
-    for _ in results:
-        pass
+    next(iter(results), None)

@@ -16,7 +16,8 @@ from bm25cli.indexing.freshness import trusted
 from bm25cli.indexing.inspection import inspect
 from bm25cli.indexing.windows import WINDOW, extents
 from bm25cli.kernels.cuts import Cuts
-from bm25cli.kernels.sieve import COPIED, RECODED, SPLITS_LINE
+from bm25cli.kernels.sieve import COPIED, RECODED, SPLITS_LINE, STAMP_WORDS_SHIFT
+from bm25cli.kernels.stamp_words import summarise
 from bm25cli.options import IndexOptions
 from bm25cli.sources.compressed import CopySource, CopyWriteError
 from bm25cli.sources.encoding import newline_of, to_utf8
@@ -136,6 +137,8 @@ class Worker:
             flags = (RECODED if text != data else 0) | (COPIED if traits.copy else 0)
             if cuts.splits_a_line or (end < source.size and not data.endswith(newline_of(traits.encoding))):
                 flags |= SPLITS_LINE
+            if is_log:
+                flags |= summarise(text, cuts) << STAMP_WORDS_SHIFT
             self._writer = self._writer or SegmentWriter(self._analyzer, self._expected_bytes)
             self._writer.add(text, cuts, start, len(data), flags, crc32(data) if is_log else 0, is_log)
             self._extents.append((file, start, cuts.line_ends))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 SPLITS_LINE = 1  # a passage starts or ends inside a line
 RECODED = 2  # its offsets count the bytes of its UTF-8, which are not the file's
 COPIED = 4  # its offsets are those of the index's copy of a compressed file
+STAMP_WORDS_SHIFT = 3  # the bits from here up sum up the words in a log's time stamps: see stamp_words.py
 
 _LARGEST_SIFTED = 1 << 15
 _LONGEST_FILE_PATH = 4096

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bm25cli.search.query import Clause
     from bm25cli.search.snapshot import Snapshot, View
 
-_DEEPEST_RANK = 10_000
+DEEPEST_RANK = 10_000
 
 
 class Explanation:
@@ -51,19 +51,29 @@ def passage_at(view: View, file: int, line: int) -> tuple[int, int]:
     return shard, [passage for passage in view.passages_of(shard, extent) if lines.get(passage) < before][-1]
 
 
-def explain(context: Context, place: str) -> Explanation:
-    results = Results()
-    results.k1, results.documents = context.model.k1, context.documents
+def locate(context: Context, place: str) -> tuple[int, int, int | None] | str:
+    """The view, the file and the line; or why the search leaves the whole file out."""
     path, line = split_place(place)
     located = context.snapshot.locate(path)
     if located is None:
-        return Explanation(results, reason=_why_not_listed(context.snapshot, path))
+        return _why_not_listed(context.snapshot, path)
     number, file = located
     view = context.snapshot.views[number]
     if not view.extents_of(file):
-        return Explanation(results, reason=f"it is not searched: {view.catalog.traits(file).skipped or 'it is empty'}")
+        return f"it is not searched: {view.catalog.traits(file).skipped or 'it is empty'}"
     if not selected_files(context.snapshot, context.options)[number][file]:
-        return Explanation(results, reason="a glob or a file type leaves it out")
+        return "a glob or a file type leaves it out"
+    return number, file, line
+
+
+def explain(context: Context, place: str) -> Explanation:
+    results = Results()
+    results.k1, results.documents = context.model.k1, context.documents
+    located = locate(context, place)
+    if isinstance(located, str):
+        return Explanation(results, reason=located)
+    number, file, line = located
+    view = context.snapshot.views[number]
     wanted = None if line is None else passage_at(view, file, line)
     filters = Filters(context, [])
     execution = filters.execution()
@@ -71,7 +81,7 @@ def explain(context: Context, place: str) -> Explanation:
     by_file = context.options.unit == "file"
     if alone is None and not (by_file and execution.best_in(number, file)):
         return Explanation(results, reason=_why_no_hit(context, number, file, wanted))
-    for rank, hit in enumerate(islice(ranked_hits(context, results), None if by_file else _DEEPEST_RANK), 1):
+    for rank, hit in enumerate(islice(ranked_hits(context, results), None if by_file else DEEPEST_RANK), 1):
         if hit.view is view and hit.file == file and (by_file or wanted in (None, hit.place)):
             hit.rank = rank
             return Explanation(results, hit)

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from bm25cli.indexing.build import Progress
     from bm25cli.indexing.keeper import Update
     from bm25cli.options import IndexOptions
+    from bm25cli.search.spool import Spool
     from bm25cli.store.catalog import Catalog
 
 
@@ -42,8 +43,7 @@ class Places:
         self._options = options
         self._new_keeper: Callable[[Location], Keeper] = lambda location: Keeper(location, analyzer, progress)
         self._keepers: dict[str, Keeper] = {}
-        self._spools: list[str] = []
-        self._streams: list[str] = []
+        self._spools: list[Spool] = []
         self._places: list[Place] = []
         files: dict[bytes, str] = {}
         for path in paths or [""]:
@@ -57,8 +57,11 @@ class Places:
                     self._places.append(Place(real, path if not path or path.endswith(("/", os.sep)) else path + "/"))
             elif stat.S_ISREG(mode) and not real.startswith((b"/proc/", b"/sys/")) and os.path.exists(real):
                 files.setdefault(real, path)
-            elif path not in self._streams:
-                self._streams.append(path)
+            elif all(spool.path != path for spool in self._spools):
+                from bm25cli.search.spool import Spool
+
+                self._spools.append(Spool(path))
+        self._unread = list(self._spools)
         # Places go in the order of their printed paths, which breaks ties, so a folder splits the files around it.
         folder = os.path.commonpath([os.path.dirname(real) for real in files]) if files else b""
         entries: list[tuple[str, Place | bytes]] = [(place.prefix, place) for place in self._places]
@@ -73,27 +76,18 @@ class Places:
                 self._places.append(Place(folder, "", {entry[len(folder) :].lstrip(b"/"): typed}))
 
     def __iter__(self) -> Iterator[Place]:
-        while self._streams:
-            self._places.append(self._spool(self._streams.pop(0)))
+        while self._unread:
+            self._places.append(self._spooled(self._unread.pop(0)))
         return iter(self._places)
 
-    def _spool(self, path: str) -> Place:
+    def lone_spool(self) -> Spool | None:
+        """The only PATH, if it can be read only once and has no index yet."""
+        return self._unread[0] if len(self._unread) == 1 and not self._places else None
+
+    def _spooled(self, spool: Spool) -> Place:
         """What can be read only once is copied to a temporary file, which is indexed beside it."""
-        import shutil
-
-        from bm25cli.store.temporary import make_temporary
-
-        folder = make_temporary()
-        self._spools.append(folder)
-        try:
-            with (
-                open(0 if path == "-" else path, "rb", closefd=path != "-") as source,
-                open(f"{folder}/-", "wb") as copy,
-            ):
-                shutil.copyfileobj(source, copy, 1 << 20)
-        except OSError as error:
-            raise Bm25Error(f"{'standard input' if path == '-' else path}: {error.strerror}") from None
-        place = Place(os.fsencode(folder), "", {b"-": "" if path == "-" else path}, INPUT)
+        folder, name = os.path.split(spool.finish())
+        place = Place(os.fsencode(folder), "", {os.fsencode(name): spool.label}, INPUT)
         location = Location(place.folder, self._options, INPUT)
         location.folder, location.is_private = folder, True
         place.keeper = self._keeper(location)
@@ -151,10 +145,8 @@ class Places:
     def close(self) -> None:
         for keeper in self._keepers.values():
             keeper.close()
-        for folder in self._spools:
-            from bm25cli.store.temporary import remove_temporary
-
-            remove_temporary(folder)
+        for spool in self._spools:
+            spool.close()
         self._spools.clear()
 
 

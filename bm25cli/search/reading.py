@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bm25cli.search.snapshot import View
     from bm25cli.sources.reader import Source
 
-_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _CHUNK = 1 << 20
 
 
@@ -27,7 +27,7 @@ class Text:
 
     def __init__(self, data: bytes, offset: int, line: int, is_as_indexed: bool = True) -> None:
         if not offset:
-            data = data.removeprefix(_BYTE_ORDER_MARK)
+            data = data.removeprefix(BYTE_ORDER_MARK)
         if data.startswith(b"\0"):  # the hole that truncating a log leaves
             offset += len(data) - len(data := data.lstrip(b"\0"))
         self.data = data
@@ -152,29 +152,31 @@ class TextReader:
 
     def chunks(self, file: int) -> Iterator[Text]:
         """All of the file as it is now, in runs of whole lines."""
-        import codecs
-
         source = self.open(file)
         encoding = self._catalog.traits(file).encoding
-        if source is None or not encoding:
-            return
-        decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
-        waiting: list[bytes] = []
-        offset, line = 0, 1
-        for at in range(0, source.size, _CHUNK):
-            data = source.read(at, _CHUNK)
-            is_last = at + _CHUNK >= source.size
-            if decoder is not None:
-                data = decoder.decode(data, is_last).encode("utf-8", "replace")
-            end = len(data) if is_last else data.rfind(b"\n") + 1
-            if end:
-                whole = b"".join([*waiting, data[:end]])
-                yield Text(whole, offset, line, not self._is_changed)
-                offset, line, waiting = offset + len(whole), line + whole.count(b"\n"), []
-            waiting.append(data[end:])
+        return chunks_of(source, encoding, not self._is_changed) if source is not None and encoding else iter(())
 
     def close(self) -> None:
         if self._source is not None:
             self._source.close()
         self._file, self._source = -1, None
         self._extent, self._lines = (-1, -1, None), (-1, -1, [])
+
+
+def chunks_of(source: Source, encoding: str, is_as_indexed: bool = True) -> Iterator[Text]:
+    import codecs
+
+    decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
+    waiting: list[bytes] = []
+    offset, line = 0, 1
+    for at in range(0, source.size, _CHUNK):
+        data = source.read(at, _CHUNK)
+        is_last = at + _CHUNK >= source.size
+        if decoder is not None:
+            data = decoder.decode(data, is_last).encode("utf-8", "replace")
+        end = len(data) if is_last else data.rfind(b"\n") + 1
+        if end:
+            whole = b"".join([*waiting, data[:end]])
+            yield Text(whole, offset, line, is_as_indexed)
+            offset, line, waiting = offset + len(whole), line + whole.count(b"\n"), []
+        waiting.append(data[end:])

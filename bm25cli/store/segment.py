@@ -24,6 +24,7 @@ class SegmentFile:
         self.extents, self.terms, bucket_bits = about[:3]
         self.totals = about[3:]
         self.passages, self.records = self.totals[:2]
+        self.text_bytes = self.totals[TOTALS.index("bytes")]
         if not 0 <= self.records <= self.passages < 2**30 or not 0 <= self.extents <= self.passages or bucket_bits >> 5:
             sections.pages.fail()
         self.column = column = _Columns(sections, self.passages, self.extents).__getitem__

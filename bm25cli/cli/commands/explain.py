@@ -47,6 +47,7 @@ COMMAND = Command(
     {
         "Output": [Option("--json", "Write one JSON object.", key="format", sets="json"), flags.COLOR],
         "Must and must not": flags.MUST,
+        "Exact, as grep": [each for each in flags.SEARCH["Exact, as grep"] if "--only-matching" not in each.flags],
         "Which files": [*flags.FILTERS, *flags.INDEX],
         "Logs": flags.LOGS,
         "Ranking": flags.RANKING,

@@ -1,0 +1,72 @@
+"""Sums up the words that a log's time stamps keep out of the index, so that an exact search knows what it may miss.
+
+A summary has a bit for each letter of the runs that touch a stamp, one for Chinese, and above them the longest run.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from bm25cli.kernels.cuts import Cuts
+
+CHINESE_BIT = 26
+LENGTH_SHIFT = 27
+ANY_LENGTH = 127
+
+
+def summarise(text: bytes, cuts: Cuts) -> int:
+    data = text
+    size = len(text)
+    one = 1
+    anything = ((one + ANY_LENGTH) << LENGTH_SHIFT) - 1
+    letters = 0
+    longest = 0
+    for span in range(cuts.span_count):
+        start = cuts.spans[3 * span]
+        end = cuts.spans[3 * span + 1]
+        while start > 0 and _is_in_run(data[start - 1]):
+            start -= 1
+        while end < size and _is_in_run(data[end]):
+            end += 1
+        # A Chinese character ends a run. Any other beyond ASCII may fold to letters, or to nothing.
+        if start > 0 and data[start - 1] >= 0x80 and not _is_chinese(data, start - 3, size):
+            return anything
+        if end < size and data[end] >= 0x80 and not _is_chinese(data, end, size):
+            return anything
+        length = 0
+        while start < end:
+            if data[start] >= 0x80:
+                if not _is_chinese(data, start, size):
+                    return anything
+                letters |= one << CHINESE_BIT
+                length = 0
+                start += 3
+                continue
+            length = length + 1 if _is_in_run(data[start]) else 0
+            longest = max(longest, length)
+            if length and data[start] > 57:
+                letters |= one << ((data[start] | 32) - 97)
+            start += 1
+    return min(longest, ANY_LENGTH) << LENGTH_SHIFT | letters
+
+
+def _is_in_run(byte: int) -> bool:
+    return 48 <= byte <= 57 or 97 <= byte | 32 <= 122
+
+
+def _is_chinese(data: bytes, at: int, size: int) -> bool:
+    if at < 0 or at + 3 > size:
+        return False
+    return 0xE4 <= data[at] <= 0xE9 and data[at + 1] & 0xC0 == 0x80 and data[at + 2] & 0xC0 == 0x80
+
+
+def may_hide(summary: int, spelling: bytes) -> bool:
+    """Whether a run that holds this folded spelling may touch a stamp."""
+    if not spelling.isascii():
+        return summary >> CHINESE_BIT & 1 != 0
+    if min(len(spelling), ANY_LENGTH) > summary >> LENGTH_SHIFT:
+        return False
+    missing = 0
+    for byte in spelling:
+        missing += byte > 57 and not summary >> (byte - 97) & 1
+    return missing == 0

@@ -1,0 +1,132 @@
+"""Reads the candidates from the files, in path order, and finds their lines."""
+
+from __future__ import annotations
+
+from bm25cli.kernels.sieve import RECODED
+from bm25cli.search.reading import BYTE_ORDER_MARK, TextReader
+from bm25cli.sources.encoding import to_utf8
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Mapping
+
+    from bm25cli.kernels.line_finder import Judge, LineFinder, Row
+    from bm25cli.search.reading import Text
+    from bm25cli.search.snapshot import View
+    from bm25cli.sources.reader import Source
+
+    Find = Callable[[bytes], Iterator[tuple[int, int]]]  # the start and end of each wanted line
+
+NO_PASSAGE = -1  # of a line that the index does not know
+_LONGEST_TAIL = 1 << 20
+
+
+def numbered_lines(texts: Iterable[Text], find: Find) -> Iterator[list[tuple[int, int, bytes]]]:
+    """For each text, the number, offset and bytes of the lines that are found."""
+    for text in texts:
+        data, number, counted = text.data, text.line, 0
+        found = []
+        for start, end in find(data):
+            number += data.count(b"\n", counted, start)
+            counted = start
+            found.append((number, text.offset + start, data[start : end + 1]))
+        yield found
+
+
+class Passages:
+    """Tells which passage of a file a line starts in."""
+
+    def __init__(self, view: View, file: int) -> None:
+        self._view = view
+        self._extents = view.extents_of(file)
+        self._first_lines = [view.catalog.first_line(*extent) + 1 for extent in self._extents]
+
+    def of_line(self, line: int) -> tuple[int, int]:
+        """The shard and the passage."""
+        from bisect import bisect_left, bisect_right
+
+        at = bisect_right(self._first_lines, line) - 1
+        shard, extent = self._extents[at]
+        passages = self._view.passages_of(shard, extent)
+        line_of = self._view.catalog.segments[shard].column("line").get
+        begun = line_of(passages[bisect_right(passages, line - self._first_lines[at], key=line_of) - 1])
+        return shard, passages[bisect_left(passages, begun, key=line_of)]
+
+
+class FileScanner(TextReader):
+    """Scans the files of one view. It has its own open file, as hits read their context while it runs."""
+
+    def __init__(self, view: View, number: int, find: Find, judge: Judge | None, by_score: bool) -> None:
+        super().__init__(view)
+        self._number = number
+        self._find = find
+        self._judge = judge
+        self._by_score = by_score
+        self.is_done_with_file = False  # set by the taker of rows, to skip the rest of a file
+
+    def scan(self, finders: Mapping[int, LineFinder], allowed: bytearray, with_changed: bool) -> Iterator[list[Row]]:
+        """Lists of rows, each from one file. A file that is no longer as it was indexed is read whole, if at all."""
+        mask = memoryview(allowed)
+        current, source, skipped = -1, None, 0
+        base, first_line = self._view.scope.base, self._catalog.first_line
+        try:
+            for file, start, shard, extent in sorted([job for each in finders.values() for job in each.extents(mask)]):
+                if file != current:
+                    current, source, self.is_done_with_file = file, self.open(file), False
+                    if source is not None and self._is_changed and not self._has_only_grown(source, file):
+                        yield from self.scan_whole(file) if with_changed else ()
+                        source = None
+                    # As in ripgrep, offsets do not count a byte order mark.
+                    skipped = 3 if source is not None and source.read(0, 3) == BYTE_ORDER_MARK else 0
+                if source is None or self.is_done_with_file:
+                    continue
+                finder, line = finders[shard], first_line(shard, extent) + 1
+                whole = self._decoded(source, shard, extent)
+                rows: list[Row] = []
+                for passage, first, end in finder.stretches(extent):
+                    if whole is None:
+                        data = source.read(start + first, end - first)
+                    else:
+                        data = whole[first : whole.find(b"\n", end - 1) + 1 or len(whole)]
+                    if not start + first and data.startswith(BYTE_ORDER_MARK):
+                        data, first, skipped = data[3:], 3, 3
+                    offset = start + first - skipped
+                    finder.place(data, self._find(data), passage, first, offset, line, base + file, self._judge, rows)
+                if rows:
+                    yield rows
+        finally:
+            self.close()
+
+    def _has_only_grown(self, source: Source, file: int) -> bool:
+        extents = self._view.extents_of(file)
+        return all(self._whole_extent(source, *extent) is not None for extent in (extents[-1], extents[0]))
+
+    def _decoded(self, source: Source, shard: int, extent: int) -> bytes | None:
+        """The extent's text; None if parts of it can be read straight from the file."""
+        stored = self._catalog.segments[shard]
+        if not (self._is_changed or stored.column("extent flags").get(extent) & RECODED):
+            return None
+        whole = self._whole_extent(source, shard, extent) or b""
+        if whole and self._is_changed and not whole.endswith(b"\n"):  # its last line has been written on since
+            end = stored.of_extent("start", extent) + stored.of_extent("bytes", extent)
+            tail = to_utf8(source.read(end, _LONGEST_TAIL), self._catalog.traits(self._file).encoding)
+            whole += tail[: tail.find(b"\n") + 1 or len(tail)]
+        return whole
+
+    def scan_whole(self, file: int) -> Iterator[list[Row]]:
+        """A changed file's lines have no score. Filters judge them by the records that stood in their place."""
+        passages, judge, view = Passages(self._view, file), self._judge, self._number
+        self.is_done_with_file = False
+        for lines in numbered_lines(self.chunks(file), self._find):
+            rows: list[Row] = []
+            for number, offset, raw in lines:
+                shard, passage = passages.of_line(number)
+                key = (0, 0) if judge is None else judge(view, shard, passage)
+                if key is not None and self._is_changed:
+                    key, passage = (0, 0) if self._by_score else key, NO_PASSAGE
+                if key is not None:
+                    rows.append((*key, self._view.scope.base + file, number, offset, raw, view, shard, passage))
+            if rows:
+                yield rows
+            if self.is_done_with_file:
+                return
