@@ -14,7 +14,7 @@ FILES = {
     "other.txt": "unrelated\n",
 }
 GREP_FILES = {
-    "a.txt": b"a foo foo\r\nb long line here\nc\nd foo\nfoo\nf\ng\nh\ni\nfoo \xff",
+    "a.txt": b"a foo foo\r\nb long line here\nc\nd foo\nfoo\nf\ng\nh\n\xc3\xa9\nfoo \xff",
     "b.txt": "告警 Foo café foo\nlast\n",
     "c.txt": "none\n",
 }
