@@ -136,3 +136,17 @@ def test_the_documented_python_example_runs(monkeypatch, capsys):
     monkeypatch.chdir(DOCS.parent)
     exec(re.search(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.S)[1], {})
     assert os.path.join("docs", "files.md:") in capsys.readouterr().out
+
+
+def test_skipping_the_stemmer_changes_no_english_stem():
+    import itertools
+    import string
+
+    import Stemmer
+
+    endings = ["".join(letters) for letters in itertools.product(string.ascii_lowercase, repeat=2)]
+    stems = "banan relation generaliz sensibil hopeful biolog dependen hop".split()
+    words = {(stem + middle + ending).encode() for stem in stems for middle in ("", "a", "i") for ending in endings}
+    words |= set(re.findall(b"[a-z]{3,20}", (DOCS / "guide.md").read_bytes()))
+    analyzer, stemmer = Analyzer(IndexOptions()), Stemmer.Stemmer("english")
+    assert [word for word in words if analyzer.stem(word) != stemmer.stemWord(word)] == []

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import Stemmer
 
-from bm25cli.analysis.chinese import WordCutter
-from bm25cli.analysis.folding import fold
 from bm25cli.errors import Bm25Error
 from bm25cli.kernels.scanner import Scanner, spelling_hash, term_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
     from bm25cli.options import IndexOptions
 
 HAN = 0xFF
@@ -36,6 +36,22 @@ def term_number(stem: bytes) -> int:
     return term_of(spelling_hash(stem))
 
 
+def _fold(code: int) -> bytes:
+    from bm25cli.analysis.folding import fold  # a search in plain ASCII does without it
+
+    return fold(code)
+
+
+def _english_endings() -> bytes:
+    """The last two letters of every suffix that the stemmer removes. Half of a tree's spellings need not go to it."""
+    flags = bytearray(1024)
+    for last in b"esy":
+        flags[32 * (last & 31) : 32 * (last & 31) + 32] = b"\1" * 32
+    for before, last in b"ic ed ng li ti ci al ll ul sm on er or nt st".split():
+        flags[32 * (last & 31) + (before & 31)] = 1
+    return bytes(flags)
+
+
 class Analyzer:
     def __init__(self, options: IndexOptions) -> None:
         self.language = options.language.lower()
@@ -45,13 +61,23 @@ class Analyzer:
             known = ", ".join([*Stemmer.algorithms(), "none"])
             raise Bm25Error(f"there is no stemmer for the language {options.language!r}\nUse one of: {known}") from None
         self._stem = stem
+        self._endings = _english_endings() if self.language == "english" else b"\1" * 1024
         self.scanner = self.new_scanner()
-        self.cut_words = WordCutter(options.dictionary)
+        self._dictionary = options.dictionary
+        self._cut: Callable[[str], Iterable[str]] | None = None
         # Other stemmers may change how a word begins.
         self.keeps_initials = self.language in ("english", "none")
 
     def new_scanner(self) -> Scanner:
-        return Scanner(fold, self._stem)
+        return Scanner(_fold, self._stem, self._endings)
+
+    def cut_words(self, text: str) -> bytes:
+        """The Chinese words of a text, each followed by a space."""
+        if self._cut is None:
+            from bm25cli.analysis.chinese import word_cutter
+
+            self._cut = word_cutter(self._dictionary)
+        return " ".join(self._cut(text)).encode() + b" "
 
     def stem(self, spelling: bytes) -> bytes:
         """The term for a spelling that is already folded."""

@@ -47,20 +47,10 @@ def _load_table() -> str:
     return table
 
 
-class WordCutter:
+def word_cutter(dictionary: str | None) -> Callable[[str], Iterable[str]]:
     """jieba's search-mode words. Its Rust port gives the same ones twenty times as fast, so that is what runs."""
-
-    def __init__(self, dictionary: str | None) -> None:
-        self._dictionary = dictionary
-        self._cut: Callable[[str], Iterable[str]] | None = None
-
-    def __call__(self, text: str) -> bytes:
-        if self._cut is None:
-            self._cut = _with_user_words(self._dictionary) if self._dictionary else _built_in()
-        return " ".join(self._cut(text)).encode() + b" "
-
-
-def _built_in() -> Callable[[str], Iterable[str]]:
+    if dictionary:
+        return _with_user_words(dictionary)
     import rjieba
 
     return rjieba.cut_for_search

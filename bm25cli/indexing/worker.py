@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import marshal
 import os
 import sys
@@ -159,6 +160,7 @@ class Worker:
 
 def serve() -> None:
     """Calls a worker's methods as standard input asks, until it ends."""
+    gc.disable()  # nothing here makes cycles
     worker = None
     while size := sys.stdin.buffer.read(8):
         method, arguments = marshal.loads(sys.stdin.buffer.read(int.from_bytes(size)))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 _ITEM_BYTES = {"B": 1, "i": 4, "I": 4, "q": 8, "Q": 8, "d": 8}
-_MAPPED_FROM = 1 << 15
+_MAPPED_FROM = 1 << 16
 _HUGE_FROM = 4 << 20
 
 

@@ -10,6 +10,8 @@ from bm25cli.kernels.buffers import grown, zeros
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from bm25cli.kernels.buffers import Buffer
 
 PAGE_BYTES = 4096
@@ -141,6 +143,10 @@ class ColumnWriter:
         if self.count & 127 == 0:
             self._write_block(128)
         return 0
+
+    def extend(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            self.add(number)
 
     def _write_block(self, count: int) -> None:
         least = self.block[0]

@@ -7,21 +7,21 @@ ctypedef int64_t i64
 ctypedef unsigned char u8
 
 cdef u64 _FIRST_KEY, _SECOND_KEY, _LOW_BITS, _GATHER
+cdef bytes _MASK_BYTES
+cdef const unsigned char* _MASKS
 
-@cython.locals(shift=int)
-cdef u64 _first_bytes(u64 word, Py_ssize_t count) noexcept
 @cython.locals(total=u64, first=u64, second=u64)
 cdef u64 hash_at(const unsigned char* data, Py_ssize_t at, Py_ssize_t size) noexcept
 @cython.locals(padded=bytes)
 cpdef u64 spelling_hash(bytes spelling)
 cpdef u64 term_of(u64 spelling) noexcept
-cdef u64 _lower_case(u64 word) noexcept
 cdef bint _is_hex(int byte) noexcept
 cdef Py_ssize_t _note_whole(int* wholes, Py_ssize_t at, int first, int last, int kind, int is_kept) noexcept
 
 @cython.final
 cdef class Scanner:
     cdef object fold, stem
+    cdef const unsigned char[::1] endings
     cdef u64[::1] folds
     cdef public u64[::1] hashes, whole_hashes
     cdef public int[::1] starts, ends, wholes

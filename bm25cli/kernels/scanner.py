@@ -36,21 +36,18 @@ LONGEST_IDENTIFIER = 32
 
 _FIRST_KEY = 0xA0761DFF78BD642F
 _SECOND_KEY = 0xE7037EFFA0B428DB
+_MASK_BYTES = b"\xff" * 16 + bytes(16)
+_MASKS = _MASK_BYTES
 _LOW_BITS = 0x0101010101010101
 _GATHER = 0x0102040810204080
-
-
-def _first_bytes(word: int, count: int) -> int:
-    shift = 4 * max(min(count, 8), 0)
-    return word ^ (word >> shift >> shift << shift << shift)
 
 
 def hash_at(data: Buffer, at: int, size: int) -> int:
     """Of data[at : at + size]. Up to 16 bytes after it are read."""
     total = 0
     while True:
-        first = _first_bytes(system.read64(data, at), size)
-        second = _first_bytes(system.read64(data, at + 8), size - 8)
+        first = system.read64(data, at) & system.read64(_MASKS, 16 - min(size, 16))  # type: ignore[arg-type]
+        second = system.read64(data, at + 8) & system.read64(_MASKS, 24 - min(size, 16))  # type: ignore[arg-type]
         total = system.mix(first ^ _FIRST_KEY, second ^ _SECOND_KEY ^ total)
         if size <= 16:
             return system.mix(total, _FIRST_KEY)
@@ -69,8 +66,10 @@ def term_of(spelling: int) -> int:
 
 
 class Scanner:
-    def __init__(self, fold: Callable[[int], bytes], stem: Callable[[bytes], bytes]) -> None:
-        """`fold` gives the bytes that stand for a code point beyond ASCII, at most 7."""
+    def __init__(self, fold: Callable[[int], bytes], stem: Callable[[bytes], bytes], endings: bytes) -> None:
+        """`fold` gives the bytes that stand for a code point beyond ASCII, at most 7. `endings` has a flag for each
+        pair of last letters that `stem` may change, at 32 × the last + the one before, by their low five bits."""
+        self.endings = endings
         self.fold = fold
         self.stem = stem
         self.folds = zeros("Q", 0)  # by code point: the bytes, and above them their count + 1
@@ -83,7 +82,7 @@ class Scanner:
         self.text = zeros("B", size)
         self.classes = zeros("B", size)
         self.edges = zeros("B", size)
-        self.packed = zeros("B", 2 * size)  # the parts in lower case, end to end, so a whole is one stretch of it
+        self.packed = zeros("B", 2 * size)  # the parts end to end, so a whole is one stretch of it
         self.origins = zeros("i", size)
         self.hashes = zeros("Q", size)
         self.starts = zeros("i", size)
@@ -172,7 +171,8 @@ class Scanner:
         return size
 
     def _find_edges(self, size: int) -> int:
-        """Fills `starts` and `ends` with the places where the class of the bytes changes, and returns their number."""
+        """Fills `starts` and `ends` with the places where the class of the bytes changes, and returns their number.
+        Leaves the text in lower case."""
         text = system.bytes_of(self.text)
         classes = system.bytes_of(self.classes)  # one to the right, so that the first byte has one before it
         edges = system.bytes_of(self.edges)
@@ -183,6 +183,7 @@ class Scanner:
             upper = (byte >= 65) & (byte <= 90)
             digit = (byte >= 48) & (byte <= 57)
             classes[at + 1] = lower + _UPPER * upper + _DIGIT * digit
+            text[at] = byte + 32 * upper
         for at in range(size):
             before = classes[at]
             here = classes[at + 1]
@@ -227,7 +228,7 @@ class Scanner:
             start = starts[piece]
             end = ends[piece]
             piece += 1
-            if text[end] | 32 == 120 and text[start] == 48 and end == start + 1 and count == run_first:
+            if text[end] == 120 and text[start] == 48 and end == start + 1 and count == run_first:
                 end = self._hex_end(end)
                 while starts[piece] < end and ends[piece] <= end:
                     piece += 1
@@ -241,8 +242,8 @@ class Scanner:
             count += 1
             at = 0
             while True:
-                system.write64(packed, place + at, _lower_case(system.read64(text, start + at)))
-                system.write64(packed, place + at + 8, _lower_case(system.read64(text, start + at + 8)))
+                system.write64(packed, place + at, system.read64(text, start + at))
+                system.write64(packed, place + at + 8, system.read64(text, start + at + 8))
                 at += 16
                 if at >= end - start:
                     break
@@ -293,7 +294,7 @@ class Scanner:
 
     def _is_language(self, at: int) -> bool:
         """C++, C#, F# and g++ get a whole of their own."""
-        letter = self.text[at] | 32
+        letter = self.text[at]
         return (letter == 99 or letter == 102 or letter == 103) and (self.text[at + 1] == 35 or self.text[at + 2] == 43)
 
     def _hash(self) -> None:
@@ -338,6 +339,8 @@ class Scanner:
 
     def _is_stemmed(self, size: int) -> bool:
         """Only letters, of a word's length, go through the stemmer."""
+        if size < 3 or not self.endings[32 * (self.spelled[size - 1] & 31) + (self.spelled[size - 2] & 31)]:
+            return False
         letters = 0
         for at in range(size):
             if not 97 <= self.spelled[at] < 0xE3:
@@ -401,13 +404,8 @@ class Scanner:
         return found.decode()
 
 
-def _lower_case(word: int) -> int:
-    """Of eight bytes that are letters, digits or not ASCII."""
-    return word | (~word >> 7 & _LOW_BITS) << 5
-
-
 def _is_hex(byte: int) -> bool:
-    return (((byte - 48) & 0xFF) < 10) | ((((byte | 32) - 97) & 0xFF) < 6)
+    return (((byte - 48) & 0xFF) < 10) | (((byte - 97) & 0xFF) < 6)
 
 
 def _note_whole(wholes: Buffer, at: int, first: int, last: int, kind: int, is_kept: int) -> int:

@@ -7,9 +7,8 @@ from bm25cli.kernels.scorer cimport Formula, Scorer
 @cython.final
 cdef class Shortlist:
     cdef Scorer scorer
-    cdef double[::1] sums, partials, bounds
-    cdef u64[::1] marked
-    cdef int[::1] passages, duties, by_merit, lookups
+    cdef double[::1] gains, partials, bounds
+    cdef int[::1] incoming, passages, duties, by_merit, sources, lookups
     cdef Py_ssize_t count, driver_cost, lookup_count
     cdef double floor, remaining
 
@@ -26,14 +25,18 @@ cdef class Shortlist:
     @cython.locals(scorer=Scorer, formula=Formula, cursor=Cursor, best=double, index=Py_ssize_t, block=Py_ssize_t,
                    value=i64, count=i64, tf=double, field=Py_ssize_t)
     cdef double _highest_tf(self, Py_ssize_t term, Py_ssize_t low, Py_ssize_t high) except -1
-    @cython.locals(scorer=Scorer, needless=Py_ssize_t, cost=Py_ssize_t, index=Py_ssize_t, by_drivers=bint, term=Py_ssize_t)
+    @cython.locals(scorer=Scorer, needless=Py_ssize_t, cost=Py_ssize_t, index=Py_ssize_t, by_drivers=bint,
+                   sources=Py_ssize_t, term=Py_ssize_t)
     cdef int gather(self, Py_ssize_t low, Py_ssize_t high, double floor) except -1
     @cython.locals(scorer=Scorer, index=Py_ssize_t, term=Py_ssize_t, at=Py_ssize_t, total=double)
     cdef Py_ssize_t _count_needless(self) except -1
-    @cython.locals(scorer=Scorer, cursor=Cursor, is_scored=bint, one=u64, before=Py_ssize_t, index=Py_ssize_t, passage=Py_ssize_t)
-    cdef int _accumulate(self, Py_ssize_t term, Py_ssize_t low, Py_ssize_t high) except -1
-    @cython.locals(count=Py_ssize_t, one=u64, least=double, word=Py_ssize_t, bits=u64, slot=Py_ssize_t)
-    cdef void _list_marked(self, Py_ssize_t low, Py_ssize_t high) noexcept
+    @cython.locals(found=Py_ssize_t, held=Py_ssize_t, first=Py_ssize_t, index=Py_ssize_t, new=Py_ssize_t, old=Py_ssize_t,
+                   count=Py_ssize_t, passages=cython.p_int, incoming=cython.p_int, partials=cython.p_double,
+                   gains=cython.p_double, takes_new=int, takes_old=int, partial=double)
+    cdef int _merge(self, Py_ssize_t term, Py_ssize_t low, Py_ssize_t high, double least) except -1
+    @cython.locals(scorer=Scorer, cursor=Cursor, is_scored=bint, count=Py_ssize_t, before=Py_ssize_t, index=Py_ssize_t,
+                   passage=Py_ssize_t)
+    cdef Py_ssize_t _read(self, Py_ssize_t term, Py_ssize_t low, Py_ssize_t high) except -1
     @cython.locals(scorer=Scorer, lookup=Py_ssize_t, later=Py_ssize_t, term=Py_ssize_t, cursor=Cursor, is_optional=bint,
                    is_scored=bint, is_there=bint, least=double, partial=double, kept=Py_ssize_t, index=Py_ssize_t,
                    passage=Py_ssize_t)

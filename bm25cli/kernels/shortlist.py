@@ -25,14 +25,15 @@ _IS_NEEDED = 2  # every hit has it
 class Shortlist:
     def __init__(self, scorer: Scorer) -> None:
         self.scorer = scorer
-        self.sums = reals(WINDOW)  # by place in the window
-        self.marked = zeros("Q", WINDOW >> 6)
+        self.incoming = zeros("i", 2 * WINDOW + 2)
+        self.gains = reals(2 * WINDOW + 2)
         self.passages = zeros("i", WINDOW + 1)  # the candidates, last first
         self.partials = reals(WINDOW + 1)  # what each has scored so far
         self.count = 0
         self.bounds = reals(scorer.terms)
         self.duties = zeros("i", scorer.terms)
         self.by_merit = zeros("i", scorer.terms)
+        self.sources = zeros("i", scorer.terms)
         self.lookups = zeros("i", scorer.terms)
 
     def choose_drivers(self) -> bool:
@@ -153,15 +154,19 @@ class Shortlist:
         for index in range(needless, scorer.terms):
             cost += scorer.cursor(self.by_merit[index]).count
         by_drivers = needless == 0 or self.driver_cost <= cost
+        sources = 0
         for index in range(scorer.terms - 1, -1, -1):
             term = self.by_merit[index]
             if self.duties[term] & _DRIVES != 0 if by_drivers else index >= needless:
-                self._accumulate(term, low, high)
+                self.sources[sources] = term
+                sources += 1
             elif self.duties[term] & _IS_NEEDED or (floor > 0 and self.bounds[term] > 0):
                 self.lookups[self.lookup_count] = term
                 self.lookup_count += 1
                 self.remaining += self.bounds[term] if floor > 0 else 0.0
-        self._list_marked(low, high)
+        self.count = 0
+        for index in range(sources):
+            self._merge(self.sources[index], low, high, floor - self.remaining if index == sources - 1 else -1.0)
         return 0
 
     def _count_needless(self) -> int:
@@ -184,11 +189,41 @@ class Shortlist:
                 return index
         return scorer.terms
 
-    def _accumulate(self, term: int, low: int, high: int) -> int:
+    def _merge(self, term: int, low: int, high: int, least: float) -> int:
+        """Adds a term's postings in the window to the candidates, and keeps those with a score of at least `least`."""
+        found = self._read(term, low, high)
+        held = self.count
+        passages = system.ints_of(self.passages)
+        partials = system.reals_of(self.partials)
+        # The candidates move up behind the new postings, and both lists end in -1.
+        first = found + 1
+        for index in range(held):
+            self.incoming[first + index] = passages[index]
+            self.gains[first + index] = partials[index]
+        incoming = system.ints_of(self.incoming)
+        gains = system.reals_of(self.gains)
+        incoming[found] = incoming[first + held] = -1
+        gains[found] = gains[first + held] = 0.0
+        new = count = 0
+        old = first
+        while incoming[new] & incoming[old] >= 0:
+            takes_new = incoming[new] >= incoming[old]
+            takes_old = incoming[old] >= incoming[new]
+            passages[count] = max(incoming[new], incoming[old])
+            partial = gains[new] * takes_new + gains[old] * takes_old
+            partials[count] = partial
+            count += partial >= least
+            new += takes_new
+            old += takes_old
+        self.count = count
+        return 0
+
+    def _read(self, term: int, low: int, high: int) -> int:
+        """Puts a term's postings in the window into `incoming` and `gains`, last first, and counts them."""
         scorer = self.scorer
         cursor = scorer.cursor(term)
         is_scored = self.floor > 0 and self.bounds[term] > 0
-        one = 1
+        count = 0
         before = cursor.rank(high)
         while before:
             cursor.enter((before - 1) >> 7)
@@ -197,29 +232,12 @@ class Shortlist:
             for index in range((before - 1) & 127, -1, -1):
                 passage = cursor.passages[index]
                 if passage < low:
-                    return 0
-                self.marked[(passage - low) >> 6] |= one << (passage & 63)
-                if is_scored:
-                    self.sums[passage - low] += scorer.gain(term, cursor.values[index], passage)
+                    return count
+                self.incoming[count] = passage
+                self.gains[count] = scorer.gain(term, cursor.values[index], passage) if is_scored else 0.0
+                count += 1
             before = (before - 1) >> 7 << 7
-        return 0
-
-    def _list_marked(self, low: int, high: int) -> None:
-        count = 0
-        one = 1
-        least = self.floor - self.remaining
-        for word in range((high - low - 1) >> 6, -1, -1):
-            bits = self.marked[word]
-            self.marked[word] = 0
-            while bits:
-                slot = system.bit_length(bits) - 1
-                bits ^= one << slot
-                slot += 64 * word
-                self.passages[count] = low + slot
-                self.partials[count] = self.sums[slot]
-                self.sums[slot] = 0.0
-                count += self.partials[count] >= least
-        self.count = count
+        return count
 
     def narrow(self) -> int:
         """Looks the other terms up, one after another, dropping the candidates that fall short."""

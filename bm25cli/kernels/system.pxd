@@ -34,6 +34,9 @@ cdef inline unsigned char* bytes_of(unsigned char[::1] view) noexcept nogil:
 cdef inline int* ints_of(int[::1] view) noexcept nogil:
     return &view[0]
 
+cdef inline double* reals_of(double[::1] view) noexcept nogil:
+    return &view[0]
+
 cdef inline unsigned long long* words_of(unsigned long long[::1] view) noexcept nogil:
     return &view[0]
 

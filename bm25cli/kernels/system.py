@@ -6,7 +6,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from bm25cli.kernels.buffers import Buffer
+    from bm25cli.kernels.buffers import Buffer, Reals
 
 
 def wrap(number: int) -> int:
@@ -33,6 +33,10 @@ def bytes_of(view: Buffer) -> Buffer:
 
 
 ints_of = longs_of = words_of = read_only = bytes_of
+
+
+def reals_of(view: Reals) -> Reals:
+    return view
 
 
 def load64(data: Buffer, at: int) -> int:

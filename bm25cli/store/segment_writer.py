@@ -9,7 +9,7 @@ from bm25cli.store.segment import TOTALS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterable, Mapping
 
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.kernels.buffers import Buffer
@@ -90,8 +90,7 @@ class SegmentWriter:
         self._extents = []
 
 
-def packed(values: tuple[int, ...] | Buffer | range) -> Buffer:
+def packed(values: Iterable[int]) -> Buffer:
     column = ColumnWriter()
-    for value in values:
-        column.add(value)
+    column.extend(values)
     return column.finish()
