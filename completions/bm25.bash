@@ -3,7 +3,7 @@ _bm25() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD-1]}
     local command=search at=1 flags valued texts words= word
     if ((COMP_CWORD > 1)); then
-        case ${COMP_WORDS[1]} in search|index|status|explain|analyze|check|forget|eval|tune) command=${COMP_WORDS[1]} at=2 ;; esac
+        case ${COMP_WORDS[1]} in search|index|watch|status|explain|analyze|check|forget|eval|tune) command=${COMP_WORDS[1]} at=2 ;; esac
     fi
     case $command in
         search)
@@ -14,12 +14,16 @@ _bm25() {
             flags='--rebuild -q --quiet --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
             valued=' --encoding '
             texts=0 ;;
+        watch)
+            flags='--poll -q --quiet --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
+            valued=' --encoding '
+            texts=0 ;;
         status)
             flags='--json --skipped --all --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
             valued=' --encoding '
             texts=0 ;;
         explain)
-            flags='--json --color --and --any --must --not -g --glob -t --type -T --type-not --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --since --until --tz --level --date-order --ranking --variant --unit --k1 --b --weight --relevant --expand --no-refresh --help'
+            flags='--json --color --and --any --must --not -F --fixed-strings -E --regex -i --ignore-case -s --case-sensitive -S --smart-case -w --word-regexp -v --invert-match -g --glob -t --type -T --type-not --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --since --until --tz --level --date-order --ranking --variant --unit --k1 --b --weight --relevant --expand --no-refresh --help'
             valued=' --color --must --not -g --glob -t --type -T --type-not --encoding --since --until --tz --level --date-order --ranking --variant --unit --k1 --b --weight --relevant '
             texts=1 ;;
         analyze)
@@ -106,7 +110,7 @@ _bm25() {
         words=$flags
         ((COMP_CWORD == 1)) && words+=' --version'
     elif ((COMP_CWORD == 1)); then
-        words='search index status explain analyze check forget eval tune'
+        words='search index watch status explain analyze check forget eval tune'
     else
         for ((; at < COMP_CWORD; at++)); do
             word=${COMP_WORDS[at]}

@@ -44,12 +44,13 @@ def test_a_list_reads_back_in_any_order(count):
         assert cursor.rank(passage) == sum(other < passage for other in postings)
 
 
-@pytest.mark.parametrize("bits", [0, 1, 7, 33, 56])
-def test_a_column_reads_back(bits):
+@pytest.mark.parametrize("bits", [0, 1, 7, 22, 33, 55])
+@pytest.mark.parametrize("arrange", [list, sorted])
+def test_a_column_reads_back(bits, arrange):
     rng = random.Random(bits)
-    values = [rng.getrandbits(bits) for _ in range(300)]
+    values = arrange(rng.getrandbits(bits) for _ in range(257 + bits))
     data = bytes(packed(values))
-    column = Column(Pages(memoryview(data + bytes(16)), len(data), None, "column"), 0, len(values))
+    column = Column(Pages(memoryview(data + bytes(16)), len(data), None, "column"), 0, len(data), len(values))
     assert [column.get(row) for row in range(len(values))] == values
 
 

@@ -222,3 +222,11 @@ def test_a_query_past_the_limit_is_refused(bm25, tree):
     outcome = bm25("word " * 10_000)
     assert outcome.status == 2
     assert "limit is 32,768" in outcome.stderr
+
+
+def test_an_id_in_a_log_is_found_whole_by_its_start_and_by_any_piece(bm25, tree):
+    records = [f"2026-03-01 10:00:00 INFO request={number * 0x9E3779B97F:012X} done\n" for number in range(1, 3000)]
+    tree({"app.log": "".join(records)})
+    wanted = [f"app.log:1999:{records[1998].strip()}"]
+    request = f"{1999 * 0x9E3779B97F:012x}"
+    assert bm25(request).lines == bm25(request[:8] + "*").lines == bm25("-Fi", request[3:10]).lines == wanted

@@ -17,6 +17,7 @@ cdef class Inverter:
     cdef i64[::1] field_lengths
     cdef readonly i64[::1] totals
     cdef int table_bits
+    cdef bint is_log
     cdef i64 first_posting
     cdef readonly i64 spellings, size, passages
     cdef readonly Output vocabulary

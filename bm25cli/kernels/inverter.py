@@ -7,7 +7,7 @@ from bm25cli.kernels.buffers import grown, zeros
 from bm25cli.kernels.clock import RECORD_MARK, order_evidence
 from bm25cli.kernels.packing import ColumnWriter, Output
 from bm25cli.kernels.postings import ListWriter, add_values, key_bytes
-from bm25cli.kernels.scanner import RUN, Scanner, spelling_hash, term_of
+from bm25cli.kernels.scanner import RUN, Scanner, is_id, spelling_hash, term_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,6 +77,7 @@ class Inverter:
         scanner = self.scanner
         for field in range(16):
             self.totals[field] = 0
+        self.is_log = is_log
         span = 0
         for passage in range(cuts.count):
             start = cuts.passages[4 * passage]
@@ -178,6 +179,8 @@ class Inverter:
     def _list(self, slot: int, size: int) -> int:
         if size > LONGEST_LISTED:
             self._count(self._plain_slot(spelling_hash(UNLISTED)))
+            return 0
+        if self.is_log and is_id(system.bytes_of(self.scanner.spelled), size):
             return 0
         self.table[slot + 1] |= 1
         self.vocabulary.reserve(size + 1)

@@ -42,10 +42,11 @@ cdef class Pages:
 cdef class ColumnWriter:
     cdef Output headers, bits
     cdef u64[::1] block
+    cdef bint is_all_zero
     cdef readonly Py_ssize_t count
 
     cpdef int add(self, u64 number) except -1
-    @cython.locals(least=u64, spread=u64, index=Py_ssize_t, width=int)
+    @cython.locals(least=u64, slope=u64, spread=u64, index=Py_ssize_t, width=int)
     cdef void _write_block(self, Py_ssize_t count)
 
 @cython.final
@@ -53,10 +54,11 @@ cdef class Column:
     cdef Pages pages
     cdef readonly Py_ssize_t count
     cdef Py_ssize_t start, block, bits, width
-    cdef i64 least
+    cdef i64 least, slope
     cdef u64 mask
+    cdef bint is_all_zero
 
-    @cython.locals(bit=Py_ssize_t)
+    @cython.locals(bit=Py_ssize_t, height=i64)
     cpdef inline i64 get(self, Py_ssize_t index) except -1
     @cython.locals(pages=Pages, header=Py_ssize_t, block=Py_ssize_t)
     cdef int _enter(self, Py_ssize_t index) except -1

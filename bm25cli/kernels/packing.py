@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 PAGE_BYTES = 4096
 # Numbers are read eight bytes at a time, and a varint of up to ten before its end is checked.
 SLACK_BYTES = 16
+_HEADER_BYTES = 14  # of a column's block
 
 
 class Output:
@@ -129,12 +130,13 @@ class Pages:
 
 
 class ColumnWriter:
-    """Numbers from 0 to 2**56, in blocks of 128 that each store their least and the others' distance from it."""
+    """Numbers below 2**55, in blocks of 128. Each stores a straight line, and its numbers' heights above that."""
 
     def __init__(self) -> None:
         self.headers = Output()
         self.bits = Output()
         self.block = zeros("Q", 128)
+        self.is_all_zero = True
         self.count = 0
 
     def add(self, number: int) -> int:
@@ -149,18 +151,24 @@ class ColumnWriter:
             self.add(number)
 
     def _write_block(self, count: int) -> None:
-        least = self.block[0]
+        slope = 0
+        if self.block[0] < self.block[count - 1] < self.block[0] + (count - 1 << 16):
+            slope = (self.block[count - 1] - self.block[0]) // (count - 1)
+        least = self.block[0] + 127 * slope
         for index in range(count):
+            self.block[index] += (127 - index) * slope
             least = min(least, self.block[index])
         spread = 0
         for index in range(count):
             self.block[index] -= least
             spread |= self.block[index]
+        self.is_all_zero &= least | spread == 0
         width = system.bit_length(spread)
-        self.headers.reserve(12)
+        self.headers.reserve(_HEADER_BYTES)
         self.headers.put(least, 7)
         self.headers.put(width, 1)
         self.headers.put(self.bits.size, 4)
+        self.headers.put(slope, 2)
         self.bits.reserve(16 * width)
         self.bits.put_bits(self.block, count, width)
 
@@ -168,13 +176,17 @@ class ColumnWriter:
         if self.count & 127:
             self._write_block(self.count & 127)
         self.headers.put_output(self.bits)
+        if self.is_all_zero:
+            self.headers.size = 0
         return self.headers.view()
 
 
 class Column:
-    def __init__(self, pages: Pages, start: int, count: int) -> None:
+    def __init__(self, pages: Pages, start: int, size: int, count: int) -> None:
+        """A column of zeros has no bytes."""
         self.pages = pages
         self.start = start
+        self.is_all_zero = size == 0
         self.count = count
         self.block = 1 << 30  # none
 
@@ -182,25 +194,31 @@ class Column:
         if index >> 7 != self.block or index >= self.count:
             self._enter(index)
         bit = (index & 127) * self.width
-        return self.least + (system.load64(self.pages.data, self.bits + (bit >> 3)) >> (bit & 7) & self.mask)
+        height = system.load64(self.pages.data, self.bits + (bit >> 3)) >> (bit & 7) & self.mask
+        return max(self.least - (~index & 127) * self.slope + height, 0)
 
     def _enter(self, index: int) -> int:
         pages = self.pages
         if not 0 <= index < self.count:
             pages.fail()
         block = index >> 7
-        header = self.start + 12 * block
+        if self.is_all_zero:
+            self.least = self.slope = self.width = self.bits = self.mask = 0
+            self.block = block
+            return 0
+        header = self.start + _HEADER_BYTES * block
         self.block = 1 << 30  # none
-        pages.need(header, 12)
+        pages.need(header, _HEADER_BYTES)
         self.least = pages.number(header, 7)
         self.width = pages.number(header + 7, 1)
+        self.slope = pages.number(header + 12, 2)
         if self.width > 56:
             pages.fail()
         self.mask = 1
         self.mask = (self.mask << self.width) - 1
         self.bits = header
         if self.width:
-            self.bits = self.start + 12 * ((self.count + 127) >> 7) + pages.number(header + 8, 4)
+            self.bits = self.start + _HEADER_BYTES * ((self.count + 127) >> 7) + pages.number(header + 8, 4)
             pages.need(self.bits, (min(128, self.count - 128 * block) * self.width + 7) >> 3)
         self.block = block
         return 0

@@ -105,7 +105,8 @@ class ListWriter:
         for index in range(count):
             self.numbers[index] = postings[start + index] >> 20 & 0xFFF
             fields |= self.numbers[index]
-        self._write_numbers(count)
+        if fields:
+            self._write_numbers(count)
         self.head.put(previous, 4)
         self.head.put(self.body.size, 4)
         self.head.put(highest | fields << 20, 4)

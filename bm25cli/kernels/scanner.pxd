@@ -15,6 +15,8 @@ cdef u64 hash_at(const unsigned char* data, Py_ssize_t at, Py_ssize_t size) noex
 @cython.locals(padded=bytes)
 cpdef u64 spelling_hash(bytes spelling)
 cpdef u64 term_of(u64 spelling) noexcept
+@cython.locals(at=Py_ssize_t, has_digit=bint)
+cpdef bint is_id(const unsigned char* spelling, Py_ssize_t size) noexcept
 cdef bint _is_hex(int byte) noexcept
 cdef Py_ssize_t _note_whole(int* wholes, Py_ssize_t at, int first, int last, int kind, int is_kept) noexcept
 

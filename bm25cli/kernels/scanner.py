@@ -404,6 +404,16 @@ class Scanner:
         return found.decode()
 
 
+def is_id(spelling: bytes | Buffer, size: int) -> bool:
+    """Six or more hexadecimal digits, not all letters. A log has one a record, so its vocabulary leaves them out."""
+    has_digit = False
+    for at in range(size):
+        if not _is_hex(spelling[at]):
+            return False
+        has_digit |= spelling[at] <= 57
+    return has_digit and size >= 6
+
+
 def _is_hex(byte: int) -> bool:
     return (((byte - 48) & 0xFF) < 10) | (((byte - 97) & 0xFF) < 6)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bm25cli.analysis.analyzer import term_number
 from bm25cli.errors import Bm25Error
 from bm25cli.kernels.postings import Cursor
+from bm25cli.kernels.scanner import is_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
     from bm25cli.search.snapshot import Snapshot, View
 
 MOST_EXPANSIONS = 100_000
+
+
+def may_be_in_an_id(piece: bytes) -> bool:
+    """Then the vocabulary of a log does not tell all the words that hold it."""
+    return not piece.strip(b"0123456789abcdef")
 
 
 def spellings_with(vocabulary: bytes, piece: bytes) -> Iterator[bytes]:
@@ -39,22 +45,44 @@ def terms_with_prefix(snapshot: Snapshot, analyzer: Analyzer, prefix: bytes) -> 
     """The terms of the spellings that start with `prefix` in the files as they are, whatever was there before."""
     terms: set[int] = set()
     doubtful = []
+    # Letters alone are meant as the start of a word, and not of an id.
+    wants_ids = not prefix.isalpha()
+
+    def check_limit() -> None:
+        if max(len(terms), len(doubtful)) > MOST_EXPANSIONS:
+            raise Bm25Error(
+                f"{prefix.decode()}* stands for more than {MOST_EXPANSIONS:,} words; type more of it, or use -E"
+            )
+
     for view, shard, vocabulary in live_vocabularies(snapshot):
         for spelling in spellings_with(vocabulary, b"\n" + prefix):
-            stem = analyzer.stem(spelling)
-            if view.shards[shard].gap_count:
-                doubtful.append((view, shard, stem))
-            else:
-                terms.add(term_number(stem))
-            if max(len(terms), len(doubtful)) > MOST_EXPANSIONS:
-                raise Bm25Error(
-                    f"{prefix.decode()}* stands for more than {MOST_EXPANSIONS:,} words; type more of it, or use -E"
-                )
+            if wants_ids or not is_id(spelling, len(spelling)):
+                if view.shards[shard].gap_count:
+                    doubtful.append((view, shard, analyzer.stem(spelling)))
+                else:
+                    terms.add(term_number(analyzer.stem(spelling)))
+                check_limit()
+    if wants_ids and snapshot.totals["records"] and may_be_in_an_id(prefix):
+        for spelling in _ids_in_logs(snapshot, analyzer, prefix):
+            terms.add(term_number(spelling))
+            check_limit()
     cursor = Cursor()
     for view, shard, stem in doubtful:
         if term_number(stem) not in terms and _is_spelled(view, shard, cursor, analyzer, stem, prefix):
             terms.add(term_number(stem))
     return sorted(terms)
+
+
+def _ids_in_logs(snapshot: Snapshot, analyzer: Analyzer, prefix: bytes) -> Iterator[bytes]:
+    for view in snapshot.views:
+        owners = [view.catalog.owners(at) for at, segment in enumerate(view.catalog.segments) if segment.records]
+        for file in sorted({file for each in owners for file in each if 0 <= file < len(view.in_scope)}):
+            for text in (
+                view.reader.chunks(file) if view.in_scope[file] and view.catalog.traits(file).log_format else ()
+            ):
+                if prefix in text.data or (not prefix.isdigit() and prefix in text.data.lower()):
+                    analyzer.scanner.scan(text.data, 0, len(text.data))
+                    yield from (each for each in analyzer.scanner.spellings_from(prefix) if is_id(each, len(each)))
 
 
 def _is_spelled(view: View, number: int, cursor: Cursor, analyzer: Analyzer, stem: bytes, prefix: bytes) -> bool:

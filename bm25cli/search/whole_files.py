@@ -121,7 +121,7 @@ def _file_scope(view: View, sums: dict[str, Buffer]) -> Scope:
             sums[_LENGTHS[name]] if name in _LENGTHS else range(count) if name in ("extent", "extent first") else None
         )
         data = bytes(packed(values or zeros("B", count)))
-        return Column(Pages(memoryview(data + bytes(16)), len(data), None, "the table of files"), 0, count)
+        return Column(Pages(memoryview(data + bytes(16)), len(data), None, "the table of files"), 0, len(data), count)
 
     owners = numbers([file if passages else -1 for file, passages in enumerate(sums["passages"])], "i")
     shard = Shard(Segment(None, column, count, 0), owners, memoryview(view.in_scope))

@@ -132,7 +132,7 @@ class Sections:
         return bytes(self.read(name)).split(b"\0")[:-1]
 
     def column(self, name: str, count: int) -> Column:
-        return Column(self.pages, self.place(name)[0], count)
+        return Column(self.pages, *self.place(name), count)
 
     def verify(self) -> None:
         """Checks every byte."""

@@ -2,6 +2,7 @@
 
 Each folded run of letters and digits is in its segment's vocabulary, and has postings under its stem. So a run inside
 a literal is one look-up, and a run at a literal's edge stands for every spelling that goes on from it.
+Only the ids of log records are not in the vocabulary.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from bm25cli.analysis.folding import fold
 from bm25cli.kernels.inverter import UNLISTED
 from bm25cli.kernels.line_finder import flagged_extents, passages_with
 from bm25cli.kernels.sieve import COPIED, RECODED, SPLITS_LINE, STAMP_WORDS_SHIFT
-from bm25cli.search.vocabulary import spellings_with
+from bm25cli.search.vocabulary import may_be_in_an_id, spellings_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -57,6 +58,8 @@ def _folded(character: str, following: str) -> bytes:
     if "\uac00" <= character <= "\ud7a3" and (not following or _is_jamo(following) or "\ud800" <= following < "\ue000"):
         return _UNKNOWN
     folded = fold(ord(character))
+    if folded and folded[0] >= SYLLABLE:
+        folded = folded.removesuffix(b" ")
     if max(folded[1:], default=0) >= SYLLABLE:
         return _UNKNOWN
     if folded and folded[0] >= SYLLABLE:  # a word by itself
@@ -141,6 +144,8 @@ class Narrower:
             hidden = sum(passages for summary, passages in self._stamped.items() if may_hide(summary, spelling))
         if _is_closed(run):
             return hidden | passages_with(self._shard, self._cursor, (self._terms[spelling],))
+        if self._stored.records and may_be_in_an_id(spelling):
+            return among
         spellings = self._spellings(run, (among & ~hidden).bit_count())
         if spellings is None:
             return among
