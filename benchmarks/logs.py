@@ -13,37 +13,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import generate_logs
-from benchmarks.measure import BM25, fresh_cache, medians, once, report, ripgrep, size_of, with_peak_memory
+from benchmarks import generate_logs, peers
+from benchmarks.measure import BM25, fresh_cache, medians, report, ripgrep, size_of, with_peak_memory
 
 RARE_CODE = "ERR_CARD_4417"
 COMMON_WORDS = "connection refused"
 FILTERS = ("--since", "2026-03-07", "--level", "warn", "--tz", "UTC")  # the generated week's last day
 MEMORY_GOAL = 600e6
 
-# A document a line, two threads, no positions, nothing stored.
-TANTIVY = """
-import pathlib, sys, tantivy
-builder = tantivy.SchemaBuilder()
-builder.add_text_field("body", stored=False, index_option="freq")
-writer = tantivy.Index(builder.build(), path=sys.argv[2]).writer(num_threads=2)
-for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
-    with path.open(errors="replace") as lines:
-        for line in lines:
-            document = tantivy.Document()
-            document.add_text("body", line)
-            writer.add_document(document)
-writer.commit()
-writer.wait_merging_threads()
-"""
-
 
 def plain(folder: Path, runs: int) -> None:
     rg = ripgrep()
-    once([rg, "-c", RARE_CODE, folder])  # fills the page cache
-    with tempfile.TemporaryDirectory() as theirs:
-        their_seconds, their_peak = with_peak_memory([sys.executable, "-c", TANTIVY, folder, theirs])
-        their_size = size_of(Path(theirs))
+    their_seconds, their_peak, their_size = peers.index_with("tantivy-lines", folder)
+    peers.warm(folder)
     with fresh_cache() as cache:
         seconds, peak = with_peak_memory([BM25, "index", folder])
         report("First index, times and levels included", seconds, their_seconds, "tantivy", "s")

@@ -87,5 +87,6 @@ def fresh_cache() -> Iterator[Path]:
 def report(work: str, ours: float, theirs: float, peer: str, unit: str = "ms") -> None:
     """Times are given in seconds and sizes in bytes; `unit` is how they are shown."""
     scale = {"ms": 1e3, "MB": 1e-6}.get(unit, 1)
-    figures = f"{ours * scale:,.1f} against {theirs * scale:,.1f} {unit}"
+    digits = 2 if unit == "s" else 1
+    figures = f"{ours * scale:,.{digits}f} against {theirs * scale:,.{digits}f} {unit}"
     print(f"{work:<62} {ours / theirs:6.2f} × {peer:<28} {figures}", flush=True)

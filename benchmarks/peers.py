@@ -2,14 +2,34 @@
 
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import Command
+from benchmarks.measure import BM25, once, report, ripgrep, size_of, with_peak_memory
 
 
-def command(peer: str, folder: Path, out: Path) -> Command:
-    return [sys.executable, "-m", "benchmarks.peers", peer, folder, out]
+def warm(folder: Path) -> None:
+    """Fills the page cache."""
+    once([ripgrep(), "-uu", "-c", "qzxqzx", folder])
+
+
+def index_with(peer: str, folder: Path) -> tuple[float, int, int]:
+    """Seconds, peak memory and size on disk."""
+    warm(folder)
+    with tempfile.TemporaryDirectory() as out:
+        return *with_peak_memory([sys.executable, "-m", "benchmarks.peers", peer, folder, out]), size_of(Path(out))
+
+
+def compare_indexing(work: str, folder: Path, peer: str) -> float:
+    """Builds the product's index, which stays, and returns the seconds that it took."""
+    their_seconds, their_peak, _ = index_with(peer, folder)
+    warm(folder)
+    seconds, peak = with_peak_memory([BM25, "index", "--rebuild", folder])
+    report(work, seconds, their_seconds, peer, "s")
+    if peak and their_peak:
+        report(f"{work}, peak memory", peak, their_peak, peer, "MB")
+    return seconds
 
 
 def texts(folder: str) -> Iterator[tuple[str, str]]:
@@ -22,6 +42,12 @@ def texts(folder: str) -> Iterator[tuple[str, str]]:
                     data = file.read()
                 if b"\0" not in data[:65536]:
                     yield path, data.decode(errors="replace")
+
+
+def lines(folder: str) -> Iterator[tuple[str, str]]:
+    for path in sorted(Path(folder).iterdir()):
+        with path.open(errors="replace") as file:
+            yield from (("", line) for line in file)
 
 
 def tantivy_index(documents: Iterator[tuple[str, str]], out: str, positions: bool = False, tokenizer: str = "default"):
@@ -61,6 +87,7 @@ def bm25s_with_jieba(folder: str, out: str) -> None:
 PEERS = {
     "tantivy": lambda folder, out: tantivy_index(texts(folder), out),
     "tantivy-positions": lambda folder, out: tantivy_index(texts(folder), out, positions=True),
+    "tantivy-lines": lambda folder, out: tantivy_index(lines(folder), out),
     "bm25s-jieba": bm25s_with_jieba,
 }
 

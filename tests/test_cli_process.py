@@ -12,17 +12,7 @@ import bm25cli
 
 # Beyond the package itself and what the interpreter loads anyway.
 ALLOWED_IMPORTS = {"Stemmer", "__future__", "_json", "_struct", "array", "gc", "math", "mmap", "time", "zlib"}
-# Cython imports collections.abc for its memory views, and that imports the rest.
-ALLOWED_IMPORTS |= {
-    "collections",
-    "collections.abc",
-    "_collections",
-    "itertools",
-    "keyword",
-    "operator",
-    "_operator",
-    "reprlib",
-}
+ALLOWED_IMPORTS |= {"itertools", "_socket", "select"}
 LIST_IMPORTS = """
 import os, sys
 before = set(sys.modules)

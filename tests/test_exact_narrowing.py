@@ -83,11 +83,11 @@ def test_both_cases_of_a_letter_narrow_alike():
 
 
 def test_a_code_in_a_log_is_read_from_few_records(tree, monkeypatch):
-    lines = [f"2026-03-01T14:03:{at % 60:02}Z INFO paid order {5800000 + at}\n" for at in range(3000)]
+    lines = [f"2026-03-01T14:03:{at % 60:02}Z INFO paid order {5800000 + at} in full\n" for at in range(3000)]
     lines[1700] = "2026-03-01T14:03:22Z ERROR ERR_CARD_4417\n"
     monkeypatch.chdir(tree({"app.log": "".join(lines)}))
     with Index() as index:
-        for query, count in (("ERR_CARD_4417", 1), ("5800007", 1), ("01T14", 3000)):
+        for query, count in (("ERR_CARD_4417", 1), ("order 5800007 in", 1), ("5800007", 3000), ("01T14", 3000)):
             search = next(iter(index.search(query, syntax="fixed", refresh=False)))._origin
             assert sum(bits.bit_count() for bits in search._candidates().values()) == count
 

@@ -44,7 +44,7 @@ def live_vocabularies(snapshot: Snapshot) -> Iterator[tuple[View, int, bytes]]:
 def terms_with_prefix(snapshot: Snapshot, analyzer: Analyzer, prefix: bytes) -> list[int]:
     """The terms of the spellings that start with `prefix` in the files as they are, whatever was there before."""
     terms: set[int] = set()
-    doubtful = []
+    doubtful: list[tuple[View, int, bytes]] = []
     # Letters alone are meant as the start of a word, and not of an id.
     wants_ids = not prefix.isalpha()
 

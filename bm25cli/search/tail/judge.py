@@ -15,6 +15,7 @@ from bm25cli.hits import Hit, Line, TermScore
 from bm25cli.kernels.clock import EITHER_ORDER, KIND_SHIFT, LEVEL_MASK, order_evidence
 from bm25cli.kernels.leaders import Timeline
 from bm25cli.search.context import Context
+from bm25cli.search.dispatch import is_exact
 from bm25cli.search.reading import Text
 from bm25cli.search.records import SAY_DATE_ORDER, UNCLEAR_DATES, time_window
 from bm25cli.search.snapshot import Snapshot
@@ -81,10 +82,8 @@ class Judge:
         self._zone = Zone(options.tz)
         self._level = parse_level(options.level) if options.level else 0
         self._since, self._until = time_window(options)
-        is_exact = options.syntax != "words" or bool(
-            query.strip() and not analyzer.tokens(query.encode(errors="replace"))
-        )
-        words = "" if is_exact else query
+        by_pattern = is_exact(analyzer, options, query, has_logs=True)
+        words = "" if by_pattern else query
         context = Context(_OnlyTheQuery(analyzer, [words, *options.must, *options.must_not]), analyzer, options, words)
         self.k1 = context.model.k1
         self._matcher = context.matcher
@@ -94,7 +93,7 @@ class Judge:
         self._marked = self._scoring + [clause for clause in self._required if clause not in self._scoring]
         self._excluded = context.must_not
         self.pattern = None
-        if is_exact:
+        if by_pattern:
             from bm25cli.search.pattern import Pattern
 
             self.pattern = Pattern(query, options.syntax == "regex", options.case, options.whole_word)
