@@ -1,7 +1,7 @@
 """Ranked, explained search of code, text and logs. docs/python.md is the guide."""
 
 from bm25cli.errors import Bm25Error
-from bm25cli.hits import Adjustment, FieldCount, Group, Hit, Line, Results, TermScore
+from bm25cli.hits import Adjustment, FieldCount, Group, Hit, Line, Results, Stage, TermScore
 from bm25cli.options import IndexOptions, SearchOptions
 
 TYPE_CHECKING = False
@@ -30,6 +30,7 @@ __all__ = [
     "Line",
     "Results",
     "SearchOptions",
+    "Stage",
     "TermScore",
     "all_indexes",
     "analyze",

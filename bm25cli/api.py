@@ -61,7 +61,7 @@ class Index:
 
         def start(snapshot: Snapshot) -> Iterator[Hit]:
             results.problems = list(snapshot.problems)
-            return find_hits(snapshot, self.analyzer, options, query, results)
+            return self._find(snapshot, options, query, results)
 
         def hits(found: Iterator[Hit]) -> Iterator[Hit]:
             given = 0
@@ -136,6 +136,11 @@ class Index:
 
         return Tail(self._paths, self.options, self.analyzer, (options or _EVERY_WORD).but(**changes), query)
 
+    def _find(self, snapshot: Snapshot, options: SearchOptions, query: str, results: Results) -> Iterator[Hit]:
+        if options.uses_models:
+            raise Bm25Error("a search with models needs a bm25cli.neural.HybridIndex in place of the Index")
+        return find_hits(snapshot, self.analyzer, options, query, results)
+
     def with_snapshot(self, use: Callable[[Snapshot], Answer], refresh: bool, notes: list[str]) -> Answer:
         """Calls `use` with the files as they are now, and again after a rebuild if it meets damage."""
         for _ in range(_ATTEMPTS - 1):
@@ -172,7 +177,10 @@ class Index:
         for place in self._places if rebuild else ():
             self._places.open(place, update, refresh=False, build=False)
             if place.keeper:
+                from bm25cli.store.vector_files import discard_damaged_vectors
+
                 place.keeper.condemn(None, update)
+                discard_damaged_vectors(place.keeper.location.folder)
         try:
             snapshot = self._open(True, update)
         except DamagedIndexError as error:
@@ -275,6 +283,7 @@ class Index:
     def check(self) -> list[str]:
         """Verifies every byte, and returns the faults."""
         from bm25cli.inventory import faults_of
+        from bm25cli.store.vector_files import damaged_vectors
 
         faults: list[str] = []
         for place in self._places:
@@ -283,6 +292,7 @@ class Index:
                 if catalog is None:
                     raise Bm25Error(f"{place.prefix or os.fsdecode(place.folder)} has no index; `bm25 index` builds it")
                 faults += faults_of(catalog)
+                faults += damaged_vectors(catalog.folder).values()
             except DamagedIndexError as error:
                 faults.append(str(error))
         return faults

@@ -57,11 +57,25 @@ class TermScore:
 class Adjustment:
     """A share of a hit's score that belongs to no one term."""
 
-    __slots__ = ("reason", "score")
+    __slots__ = ("note", "reason", "score", "stage")
 
-    def __init__(self, reason: str, score: float) -> None:
+    def __init__(self, reason: str, score: float, note: str = "", stage: str = "") -> None:
         self.reason = reason
         self.score = score
+        self.note = note
+        self.stage = stage  # the name of the Stage whose share it is part of
+
+
+class Stage:
+    """What one retriever or reranker made of a hit, and how much of the hit's score is due to it."""
+
+    __slots__ = ("name", "rank", "score", "share")
+
+    def __init__(self, name: str, rank: int, score: float, share: float) -> None:
+        self.name = name
+        self.rank = rank
+        self.score = score  # on its own scale
+        self.share = share
 
 
 class Line:
@@ -114,6 +128,11 @@ class Hit:
 
     @property
     def adjustments(self) -> Sequence[Adjustment]:
+        return ()
+
+    @property
+    def stages(self) -> Sequence[Stage]:
+        """In a search with models, their shares sum to the score too. The terms are part of the first one's."""
         return ()
 
     @property

@@ -12,6 +12,7 @@ from bm25cli.store.catalog import MANIFEST, Catalog, Manifest
 from bm25cli.store.location import copies_of, index_folders, is_data_file, remove_index
 from bm25cli.store.lock import WriterLock, watcher_of
 from bm25cli.store.segment import TOTALS
+from bm25cli.store.vector_files import vector_bytes
 
 _SHAPE = ("holds", "hidden", "no_ignore", "follow", "encoding", "language", "dictionary", "log_formats")
 _PLAIN_SHAPE = ("tree", False, False, False, None, "english", None, ())
@@ -34,6 +35,7 @@ class Status:
         self.terms = sum(segment.terms for segment in catalog.segments)  # a term counts once for each segment
         self.segments = len(catalog.segments)
         self.index_bytes = sum(_size(entry) for entry in os.scandir(catalog.folder))
+        self.vector_bytes = vector_bytes(catalog.folder)
         self.updated = os.path.getmtime(os.path.join(catalog.folder, MANIFEST))
         self.watcher = watcher_of(catalog.folder)
         shape = zip(_SHAPE, literal_eval(catalog.manifest.shape.decode()), _PLAIN_SHAPE, strict=False)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 FIELDS = ("body", "definition", "heading", "title", "tag", "name", "folder")
 VARIANTS = ("lucene", "robertson", "atire", "bm25l", "bm25+", "tfidf")
+FUSIONS = ("rrf", "minmax", "zscore")
 
 
 class _Keywords:
@@ -80,3 +81,22 @@ class SearchOptions(_Keywords):
     synonyms: Sequence[Sequence[str]] = ()  # groups of words that count as one
     relevant: Sequence[str] = ()  # FILE or FILE:LINE
     expand: bool = False
+
+    # These need a HybridIndex. A model is OWNER/NAME on the hub, or a folder that starts with ./, ../, ~ or /.
+    hybrid: bool = False
+    splade: bool = False
+    fusion: str = "minmax"
+    fusion_weight: float = 0.5  # of the models together; BM25 has the rest
+    rerank: bool = False
+    colbert: bool = False
+    rerank_depth: int = 50
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    splade_model: str = "opensearch-project/opensearch-neural-sparse-encoding-v2-distill"
+    rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    colbert_model: str = "colbert-ir/colbertv2.0"
+    query_prefix: str | None = None  # for the embedding model; None takes its own
+    passage_prefix: str | None = None
+
+    @property
+    def uses_models(self) -> bool:
+        return self.hybrid or self.splade or self.rerank or self.colbert

@@ -11,7 +11,7 @@ import stat
 
 from bm25cli.errors import Bm25Error
 from bm25cli.folders import config_file
-from bm25cli.options import FIELDS, VARIANTS
+from bm25cli.options import FIELDS, FUSIONS, VARIANTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +34,21 @@ def text(value: Any) -> str:
 def file_path(value: Any) -> str:
     """In a settings file, a path is relative to that file."""
     return text(value)
+
+
+def is_model_folder(name: str) -> bool:
+    """Told by the spelling alone, so that a folder in a stranger's tree cannot pose as a model of the hub."""
+    return name.startswith((".", "~")) or os.path.isabs(name)
+
+
+def model(value: Any) -> str:
+    if text(value).startswith("."):
+        raise ValueError("OWNER/NAME on the hub, or a folder's whole path")
+    return text(value)
+
+
+def fraction(value: Any) -> float:
+    return number(value, 1)
 
 
 def yes_or_no(value: Any) -> bool:
@@ -126,6 +141,14 @@ USER_SETTINGS: dict[str, Check] = {
     "color": one_of("auto", "always", "never"),
     "hyperlinks": one_of("auto", "always", "never"),
     "hyperlink_format": text,
+    "fusion": one_of(*FUSIONS),
+    "fusion_weight": fraction,
+    "embedding_model": model,
+    "splade_model": model,
+    "rerank_model": model,
+    "colbert_model": model,
+    "query_prefix": text,
+    "passage_prefix": text,
 }
 SETTINGS = TREE_SETTINGS | USER_SETTINGS
 

@@ -5,7 +5,7 @@ An option whose key is an attribute of IndexOptions or SearchOptions reaches the
 
 from bm25cli import settings
 from bm25cli.cli.grammar import Option, positive, whole_number
-from bm25cli.options import VARIANTS
+from bm25cli.options import FUSIONS, VARIANTS
 
 EXACT = "--fixed-strings --regex"
 NO_LINES = "--files-with-matches --count --files"
@@ -88,6 +88,31 @@ RANKING = [
     Option("--relevant FILE[:LINE]", "Learn weights and new terms from this passage.", repeat=True, excludes=EXACT),
     Option("--expand", "Add terms from the best hits to the query (RM3).", excludes=EXACT),
 ]
+NO_MODELS = EXACT + " --count --quiet --files"
+FUSING, RERANKING = "--hybrid --splade", "--rerank --colbert"
+RETRIEVERS = [
+    Option("--hybrid", "Also find passages by meaning, with an embedding model.", excludes=NO_MODELS),
+    Option(
+        "--embedding-model MODEL",
+        "OWNER/NAME on the hub, ./FOLDER, or multilingual.",
+        check=settings.text,
+        needs="--hybrid",
+    ),
+    Option("--splade", "Also find passages by the terms that a SPLADE model expands them to.", excludes=NO_MODELS),
+    Option("--splade-model MODEL", "OWNER/NAME on the hub, or ./FOLDER.", check=settings.text, needs="--splade"),
+]
+MODELS = [
+    *RETRIEVERS,
+    Option("--fusion NAME", "How the lists are merged. The default is minmax.", choices=FUSIONS, needs=FUSING),
+    Option(
+        "--fusion-weight W", "From 0, for BM25 alone, to 1. The default is 0.5.", check=settings.fraction, needs=FUSING
+    ),
+    Option("--rerank", "Reorder the best hits with a cross-encoder.", excludes=NO_MODELS + " --colbert"),
+    Option("--rerank-model MODEL", "OWNER/NAME on the hub, or ./FOLDER.", check=settings.text, needs="--rerank"),
+    Option("--colbert", "Reorder the best hits by late interaction, token against token.", excludes=NO_MODELS),
+    Option("--colbert-model MODEL", "OWNER/NAME on the hub, or ./FOLDER.", check=settings.text, needs="--colbert"),
+    Option("--rerank-depth N", "How many hits are reordered. The default is 50.", check=positive, needs=RERANKING),
+]
 COLOR = Option("--color WHEN", "When to use colour. auto means on a terminal, unless NO_COLOR is set.", choices=WHEN)
 NO_REFRESH = Option("--no-refresh", "Answer from the index as it stands.", key="refresh", sets=False)
 
@@ -144,6 +169,7 @@ SEARCH = {
     "Logs": [*LOGS, *LOG_VIEWS],
     "Order": [Option("--sort KEY", "The order of hits. The default is score.", choices=("score", "path", "time"))],
     "Ranking": RANKING,
+    "Models": MODELS,
     "Output": [
         Option("--explain", "Show every input of the formula.", excludes="--count --vimgrep --format"),
         Option(

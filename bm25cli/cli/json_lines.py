@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from bm25cli.cli.request import Request
-    from bm25cli.hits import Hit, Line, Results, TermScore
+    from bm25cli.hits import Adjustment, Hit, Line, Results, Stage, TermScore
 
 LONG_PASSAGE_LINE = 1 << 16
 # JSON allows these bare, but a terminal would obey them, and some readers end a line at them.
@@ -73,13 +73,15 @@ def hit_object(hit: Hit, results: Results, request: Request) -> dict[str, Any]:
         "text": line.text,
         "score": hit.score,
         "terms": [_term_object(term) for term in hit.terms],
-        "adjustments": [{"reason": each.reason, "score": each.score} for each in hit.adjustments],
+        "adjustments": [_adjustment_object(each) for each in hit.adjustments],
         "matches": [
             {"text": line.data[start:end].decode(errors="replace"), "start": start + shift, "end": end + shift}
             for start, end in line.matches
         ],
         "passage": "\n".join(_passage_line(each, request).text for each in hit.lines),
     }
+    if stages := hit.stages:
+        found["stages"] = [stage_object(stage) for stage in stages]
     if line is not whole:
         found["truncated"] = True
     if symbol := hit.symbol:
@@ -103,6 +105,17 @@ def hit_object(hit: Hit, results: Results, request: Request) -> dict[str, Any]:
 
 def _passage_line(line: Line, request: Request) -> Line:
     return shortened(line, request) if len(line.data) > LONG_PASSAGE_LINE else line
+
+
+def stage_object(stage: Stage) -> dict[str, Any]:
+    return {"name": stage.name, "rank": stage.rank, "score": stage.score, "share": stage.share}
+
+
+def _adjustment_object(adjustment: Adjustment) -> dict[str, Any]:
+    extras = {"stage": adjustment.stage, "note": adjustment.note}
+    return {"reason": adjustment.reason, "score": adjustment.score} | {
+        key: text for key, text in extras.items() if text
+    }
 
 
 def _term_object(term: TermScore) -> dict[str, Any]:

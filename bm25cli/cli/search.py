@@ -41,6 +41,11 @@ def run(call: Call) -> int:
     request = Request(call)
     if STDIN in request.paths and "tail" not in request.values:
         _hint_if_the_pipe_stays_open()
+    if request.options.uses_models:
+        from bm25cli.cli.models import index_for
+
+        with index_for(request.paths, request.index_options, request.options) as index:
+            return _answer(index, request)
     if not os.isatty(2) or request.format == "quiet":
         with Index(*request.paths, options=request.index_options) as index:
             return _answer_despite_damage(index, request)

@@ -136,6 +136,9 @@ def remove_unused(folder: str, used: Collection[str]) -> None:
 
 
 def remove_index(folder: str) -> None:
+    from bm25cli.store.vector_files import remove_vectors
+
+    remove_vectors(folder)
     _remove(os.path.join(folder, MANIFEST))
     try:
         remove_unused(folder, ())

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 from bm25cli.cli.escaping import visible
 from bm25cli.cli.grammar import Call
-from bm25cli.cli.progress import IndexingBar
 from bm25cli.cli.request import STDIN, require_paths
 from bm25cli.errors import Bm25Error
-from bm25cli.options import IndexOptions
+from bm25cli.options import IndexOptions, SearchOptions
 
 if TYPE_CHECKING:
     from bm25cli.api import Index
@@ -19,13 +18,13 @@ if TYPE_CHECKING:
 @contextmanager
 def opened(call: Call, paths: Sequence[str]) -> Iterator["Index"]:
     """The index of `paths`. The call gains the settings that hold there."""
-    from bm25cli.api import Index
+    from bm25cli.cli.models import index_for
 
     if STDIN in paths:
         raise Bm25Error(f"standard input has no index; give bm25 {call.command.name} a folder or a file")
     require_paths(list(paths))
     call.add_settings(paths[0] if paths else ".")
-    with IndexingBar() as bar, Index(*paths, options=call.options(IndexOptions), progress=bar) as index:
+    with index_for(paths, call.options(IndexOptions), call.options(SearchOptions)) as index:
         yield index
 
 

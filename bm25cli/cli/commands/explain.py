@@ -6,14 +6,13 @@ from bm25cli.cli import flags
 from bm25cli.cli.commands.common import printable
 from bm25cli.cli.grammar import Call, Command, Option
 from bm25cli.cli.json_lines import hit_object, write_object
-from bm25cli.cli.progress import IndexingBar
 from bm25cli.cli.request import Request
 from bm25cli.cli.streams import report, show
 from bm25cli.cli.terminal.cards import Cards
 
 
 def run(call: Call) -> int:
-    from bm25cli.api import Index
+    from bm25cli.cli.models import index_for
     from bm25cli.search.explanation import split_place
 
     query, place, *paths = call.arguments
@@ -23,7 +22,7 @@ def run(call: Call) -> int:
     call.arguments = [query, *paths]
     call.values["explain"] = True
     request = Request(call, reads_stdin=False)
-    with IndexingBar() as bar, Index(*paths, options=request.index_options, progress=bar) as index:
+    with index_for(paths, request.index_options, request.options) as index:
         explanation = index.explain(query, place, request.options)
         hit, results = explanation.hit, explanation.results
         if request.format == "json":
@@ -51,6 +50,7 @@ COMMAND = Command(
         "Which files": [*flags.FILTERS, *flags.INDEX],
         "Logs": flags.LOGS,
         "Ranking": flags.RANKING,
+        "Models": flags.MODELS,
         "Freshness": [flags.NO_REFRESH],
     },
     run,

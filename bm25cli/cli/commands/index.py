@@ -6,18 +6,27 @@ from bm25cli.cli import flags
 from bm25cli.cli.commands.common import counted, opened, size
 from bm25cli.cli.grammar import Call, Command, Option
 from bm25cli.cli.streams import report, show
+from bm25cli.options import SearchOptions
 
 
 def run(call: Call) -> int:
     started = monotonic()
     with opened(call, call.arguments) as index:
         update = index.update(rebuild="rebuild" in call.values)
+        embedded = 0
+        if (options := call.options(SearchOptions)).uses_models:
+            from bm25cli.neural import HybridIndex
+
+            assert isinstance(index, HybridIndex)
+            embedded = index.embed(options, update.notes, refresh=False)
     report(update.notes, update.problems)
     changes = []
     if update.indexed:
         changes.append(f"indexed {counted(update.indexed, 'file')} ({size(update.bytes)})")
     if update.removed:
         changes.append(f"removed {counted(update.removed, 'file')}")
+    if embedded:
+        changes.append(f"embedded {counted(embedded, 'passage')}")
     if "quiet" not in call.values:
         done = " and ".join(changes)
         show(f"{done[0].upper()}{done[1:]} in {monotonic() - started:.1f} s." if done else "The index is up to date.")
@@ -34,6 +43,7 @@ COMMAND = Command(
             Option("--rebuild", "Index every file again, changed or not."),
             Option("-q --quiet", "Print no summary."),
         ],
+        "Models": flags.RETRIEVERS,
         "Which files": flags.INDEX,
     },
     run,

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 JSON_KEYS = (
     *("root", "location", "files", "skipped", "passages", "terms", "segments", "text_bytes", "index_bytes"),
-    *("updated", "watcher", "options", "root_exists"),
+    *("updated", "watcher", "options", "root_exists", "vector_bytes"),
 )
 
 
@@ -58,6 +58,7 @@ def _describe(status: Status) -> None:
         ("Passages", f"{status.passages:,}"),
         ("Terms", f"{status.terms:,}"),
         ("Size", size(status.index_bytes)),
+        *([("Vectors", size(status.vector_bytes))] if status.vector_bytes else []),
         ("Segments", f"{status.segments:,}"),
         ("Updated", _updated(status)),
         ("Watcher", f"running, process {status.watcher}" if status.watcher else "none"),

@@ -107,6 +107,10 @@ class Breakdown:
         if rest := ranked[shown:]:
             names = ", ".join(_label(word) for word, _ in rest)
             rows.append(Row(f"{len(rest)} more", sum(_total(parts) for _, parts in rest), note=f"   {names}"))
+        if hit.stages:
+            from bm25cli.cli.terminal.stages import staged_rows
+
+            return staged_rows(hit, rows, list(zip(adjustments, units[len(terms) :], strict=True)), self._explain)
         return rows + [Row(each.reason, share) for each, share in zip(adjustments, units[len(terms) :], strict=True)]
 
     def _inputs(self, term: TermScore) -> Iterator[str]:
