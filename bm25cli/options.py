@@ -85,7 +85,7 @@ class SearchOptions(_Keywords):
     # These need a HybridIndex. A model is OWNER/NAME on the hub, or a folder that starts with ./, ../, ~ or /.
     hybrid: bool = False
     splade: bool = False
-    fusion: str = "minmax"
+    fusion: str = "zscore"
     fusion_weight: float = 0.5  # of the models together; BM25 has the rest
     rerank: bool = False
     colbert: bool = False

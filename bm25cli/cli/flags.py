@@ -103,7 +103,7 @@ RETRIEVERS = [
 ]
 MODELS = [
     *RETRIEVERS,
-    Option("--fusion NAME", "How the lists are merged. The default is minmax.", choices=FUSIONS, needs=FUSING),
+    Option("--fusion NAME", "How the lists are merged. The default is zscore.", choices=FUSIONS, needs=FUSING),
     Option(
         "--fusion-weight W", "From 0, for BM25 alone, to 1. The default is 0.5.", check=settings.fraction, needs=FUSING
     ),
