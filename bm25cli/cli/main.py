@@ -26,6 +26,7 @@ COMMANDS = {
     "forget": "bm25cli.cli.commands.forget",
     "eval": "bm25cli.cli.commands.eval",
     "tune": "bm25cli.cli.commands.tune",
+    "fuse": "bm25cli.cli.commands.fuse",
 }
 RESERVED = ("watch", "eval", "tune", "fuse", "push")
 PROGRAM_FLAGS = ("-h", "--help", "-V", "--version")

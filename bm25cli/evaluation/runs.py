@@ -6,7 +6,7 @@ from os import fsencode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 Ranking = list[tuple[str, float]]  # documents and their scores, best first
 Run = dict[str, Ranking]  # by query id
@@ -51,13 +51,19 @@ def write_run(path: str, run: Mapping[str, Sequence[tuple[str, float]]], tag: st
 
 
 def read_run(path: str) -> Run:
+    from bm25cli.evaluation.text import numbered_lines
+
+    return parse_run(path, numbered_lines(path))
+
+
+def parse_run(path: str, lines: Iterable[tuple[int, str]]) -> Run:
     """Orders each query's documents by score, then by rank. A document that is listed twice keeps its best place."""
     from math import isfinite
 
-    from bm25cli.evaluation.text import fault, numbered_lines
+    from bm25cli.evaluation.text import fault
 
     rows: dict[str, list[tuple[float, float, str]]] = {}
-    for number, line in numbered_lines(path):
+    for number, line in lines:
         if line.startswith("#") and " Q0 " not in line:
             continue
         try:

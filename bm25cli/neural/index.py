@@ -46,7 +46,7 @@ class HybridIndex(Index):
     def embed(self, options: SearchOptions | None = None, notes: list[str] | None = None, **changes: Any) -> int:
         """Embeds now what a search with these options would, and returns the number of texts that it took."""
         chosen = (options or SearchOptions(hybrid=not changes.get("splade"))).but(**changes)
-        _check(chosen)
+        check_options(chosen)
         notes = [] if notes is None else notes
 
         def update(snapshot: Snapshot) -> int:
@@ -65,7 +65,7 @@ class HybridIndex(Index):
     def search(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Results:
         options = (options or SearchOptions()).but(**changes)
         if options.uses_models:
-            _check(options)
+            check_options(options)
             if not query.strip():
                 raise Bm25Error("a model needs a query to compare passages with; give one, or search without models")
         return super().search(query, options)
@@ -153,7 +153,7 @@ class HybridIndex(Index):
         super().close()
 
 
-def _check(options: SearchOptions) -> None:
+def check_options(options: SearchOptions) -> None:
     """Refuses before any indexing or downloading is done."""
     if options.syntax != "words" or options.sort != "score":
         raise Bm25Error("models rank passages by score, so they do not apply with -F, -E or --sort path|time")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from bm25cli.evaluation.searcher import Searcher
 
 # The flags in which two compared settings may differ.
-RANKING = [*flags.RANKING, *(option for option in flags.MUST if option.key == "require_all")]
+RANKING = [*flags.RANKING, *flags.MODELS, *(option for option in flags.MUST if option.key == "require_all")]
 
 
 def run(call: Call) -> int:

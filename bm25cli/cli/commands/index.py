@@ -5,6 +5,7 @@ from time import monotonic
 from bm25cli.cli import flags
 from bm25cli.cli.commands.common import counted, opened, size
 from bm25cli.cli.grammar import Call, Command, Option
+from bm25cli.cli.models import embed_ahead
 from bm25cli.cli.streams import report, show
 from bm25cli.options import SearchOptions
 
@@ -13,12 +14,7 @@ def run(call: Call) -> int:
     started = monotonic()
     with opened(call, call.arguments) as index:
         update = index.update(rebuild="rebuild" in call.values)
-        embedded = 0
-        if (options := call.options(SearchOptions)).uses_models:
-            from bm25cli.neural import HybridIndex
-
-            assert isinstance(index, HybridIndex)
-            embedded = index.embed(options, update.notes, refresh=False)
+        embedded = embed_ahead(index, call.options(SearchOptions), update.notes)
     report(update.notes, update.problems)
     changes = []
     if update.indexed:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from bm25cli import settings
 from bm25cli.cli import flags
 from bm25cli.cli.grammar import Call, Option, positive
-from bm25cli.cli.progress import IndexingBar
 from bm25cli.cli.streams import report
 from bm25cli.errors import Bm25Error
 from bm25cli.options import IndexOptions, SearchOptions
@@ -67,14 +66,16 @@ def take_settings(call: Call, folder: str) -> None:
 @contextmanager
 def searching(call: Call, collection: "Collection", *, match: bool = True) -> Iterator["Searcher"]:
     """Brings the index up to date, once. With `match`, it ties the judgments to the files and says what is amiss."""
-    from bm25cli.api import Index
+    from bm25cli.cli.models import embed_ahead, index_for
     from bm25cli.evaluation.searcher import Searcher
 
     options = collection.index_options(call.options(IndexOptions))
-    with IndexingBar() as bar, Index(collection.root, options=options, progress=bar) as index:
+    wanted = collection.search_options(call.options(SearchOptions)).but(refresh=False)
+    with index_for([collection.root], options, wanted, shows_reranking=False) as index:
         update = index.update()
+        embed_ahead(index, wanted, update.notes)
         if match:
-            collection.match(index.files(collection.search_options(call.options(SearchOptions)).but(refresh=False)))
+            collection.match(index.files(wanted))
             collection.notes += [*update.notes, *update.problems]
             report(collection.notes, ())
         yield Searcher(collection, index, query_ranker(call), "skip_own_id" in call.values)
