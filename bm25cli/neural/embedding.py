@@ -44,7 +44,7 @@ class EmbeddedView:
 
     def _missing(self, store: VectorStore, wanted: Numbers) -> Numbers:
         keys = self.passages.keys[wanted]
-        return wanted[(store.find(keys) < 0) & (keys != UNREAD) & (keys != BLANK)]
+        return np.compress((store.find(keys) < 0) & (keys != UNREAD) & (keys != BLANK), wanted)
 
     def _embed(self, encoder: Encoder, store: VectorStore, missing: Numbers, progress: Progress) -> None:
         passages = self.passages

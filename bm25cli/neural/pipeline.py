@@ -8,7 +8,7 @@ from itertools import islice
 
 from bm25cli.hits import Stage
 from bm25cli.neural.nearest import Nearest
-from bm25cli.neural.rerankers import Reranker
+from bm25cli.neural.rerankers import Reranker, Verdict
 from bm25cli.neural.staged import BM25, StagedHit
 from bm25cli.neural.texts import Progress, plain_text
 from bm25cli.options import SearchOptions
@@ -85,9 +85,9 @@ def reranked(
     hits: Iterator[StagedHit], reranker: Reranker, query: str, depth: int, progress: Progress
 ) -> Iterator[StagedHit]:
     """The best `depth` in the model's order and with its scores. The rest are lowered, if need be, to stay behind."""
-    best = [(hit, plain_text(text.data)) for hit in islice(hits, depth) if (text := hit.shown.read())]
+    best = [(hit, plain_text(lines.data)) for hit in islice(hits, depth) if (lines := hit.shown.read())]
     texts = list(dict.fromkeys(text for _, text in best))
-    verdicts = {}
+    verdicts: dict[str, Verdict] = {}
     try:
         for done in range(0, len(texts), _JUDGED_AT_ONCE):
             progress("Reranking", done, len(texts))

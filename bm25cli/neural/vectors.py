@@ -120,7 +120,7 @@ class VectorStore:
         return np.where(self._sorted[places] == keys, self._order[places], -1)
 
     def row(self, key: int) -> Rows:
-        return next(rows[keys == key][0] for keys, rows in self._files.values() if key in keys).copy()  # type: ignore[no-any-return]
+        return next(np.array(rows[keys == key][0]) for keys, rows in self._files.values() if key in keys)
 
     def scores(self, score: Callable[[Rows], Floats]) -> Floats:
         """By row number."""
