@@ -28,7 +28,7 @@ def test_zscore_is_measured_from_the_lowest():
 
 @pytest.mark.parametrize("method", ["minmax", "zscore"])
 def test_a_whole_list_keeps_its_last_hit_well_above_an_absent_one(method):
-    first, second = shares([10, 9.9], method, floor=0)
+    first, second = shares([10, 9.9], method, zeros=1)
     assert second / first == pytest.approx(0.99)
 
 

@@ -84,6 +84,12 @@ def test_filters_come_before_the_cut(index, tree):
     assert names(index, "kitten sofa", require_all=True) == ["cat.md"]
 
 
+def test_the_one_passage_with_a_rare_word_stays_first(index, tree):
+    tree({f"{at}.txt": f"Oracle database error ORA-{at:05} was raised\n" for at in range(900, 1010) if at != 942})
+    tree({"soup.txt": FILES["soup.txt"] * 3 + "ORA-00942\n"})
+    assert names(index, "ORA-00942")[0] == "soup.txt"
+
+
 def test_a_filter_that_many_pass_is_tried_on_each_candidate(index, monkeypatch):
     listed = names(index, "automobile", must_not=["sedan"])
     monkeypatch.setattr("bm25cli.neural.nearest._FEW", 1)

@@ -88,7 +88,7 @@ RANKING = [
     Option("--relevant FILE[:LINE]", "Learn weights and new terms from this passage.", repeat=True, excludes=EXACT),
     Option("--expand", "Add terms from the best hits to the query (RM3).", excludes=EXACT),
 ]
-NO_MODELS = EXACT + " --count --quiet --files"
+NO_MODELS = EXACT + " --count --quiet --files --group --histogram --tail"
 FUSING, RERANKING = "--hybrid --splade", "--rerank --colbert"
 RETRIEVERS = [
     Option("--hybrid", "Also find passages by meaning, with an embedding model.", excludes=NO_MODELS),

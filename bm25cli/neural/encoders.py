@@ -28,7 +28,7 @@ SPARSE_TERMS = 256
 class Encoder(Protocol):
     name: str
     fingerprint: str
-    floor: float | None  # what a passage scores that has nothing in common with the query
+    is_sparse: bool  # a passage that has nothing in common with the query scores 0, and is no hit
 
     def encode(self, texts: Sequence[str]) -> Rows: ...
 
@@ -44,7 +44,7 @@ class DenseEncoder:
     """The cosine between embeddings."""
 
     name = "embedding"
-    floor: float | None = None
+    is_sparse = False
 
     def __init__(self, name: str, query_prefix: str | None = None, passage_prefix: str | None = None) -> None:
         self._model = model = find_model(name, light=True)
@@ -142,7 +142,7 @@ class SparseEncoder:
     """SPLADE: the dot product of weights over the model's vocabulary. A row is term numbers, then their weights."""
 
     name = "splade"
-    floor: float | None = 0.0
+    is_sparse = True
 
     def __init__(self, name: str) -> None:
         self._model = model = find_model(name)

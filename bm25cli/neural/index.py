@@ -11,11 +11,12 @@ from bm25cli.api import Index
 from bm25cli.errors import Bm25Error
 from bm25cli.hits import Hit, Results
 from bm25cli.neural.extras import has_extra, require_extra
-from bm25cli.options import IndexOptions, SearchOptions
+from bm25cli.options import FUSIONS, IndexOptions, SearchOptions
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.explanation import Explanation, passage_at, split_place
 from bm25cli.search.passages import PassageHit
 from bm25cli.search.snapshot import Snapshot
+from bm25cli.settings import checked, fraction, one_of
 
 if TYPE_CHECKING:
     from bm25cli.indexing.build import Progress
@@ -155,12 +156,14 @@ class HybridIndex(Index):
 
 def check_options(options: SearchOptions) -> None:
     """Refuses before any indexing or downloading is done."""
-    if options.syntax != "words" or options.sort != "score":
-        raise Bm25Error("models rank passages by score, so they do not apply with -F, -E or --sort path|time")
+    if options.syntax != "words" or options.sort != "score" or options.group:
+        raise Bm25Error("models rank passages by score, so they do not apply with -F, -E, --group or --sort path|time")
     if options.rerank and options.colbert:
         raise Bm25Error("--rerank and --colbert are two ways to rerank; choose one")
-    if not 0 <= options.fusion_weight <= 1 or options.rerank_depth < 1:
-        raise Bm25Error("fusion_weight must be from 0 to 1, and rerank_depth at least 1")
+    checked(one_of(*FUSIONS), options.fusion, "fusion")
+    checked(fraction, options.fusion_weight, "fusion_weight")
+    if options.rerank_depth < 1:
+        raise Bm25Error("rerank_depth must be at least 1")
     for mode in ("splade", "rerank", "colbert"):
         if getattr(options, mode):
             require_extra("neural", "--" + mode)

@@ -89,7 +89,7 @@ class Nearest:
         order = np.argsort(-scores, kind="stable")
         wanted, losses = wanted[order], -scores[order]
         start = 0
-        while start < len(wanted) and (self.encoder.floor is None or -losses[start] > self.encoder.floor):
+        while start < len(wanted) and (losses[start] < 0 or not self.encoder.is_sparse):
             end = int(np.searchsorted(losses, losses[start], "right"))
             for at, hit in sorted(self._equals(number, wanted[start:end]), key=lambda each: each[1].candidate[1:4]):
                 # Without a refresh, the lines that now stand there may not be those that were embedded.

@@ -37,17 +37,18 @@ def fused(found: Iterator[PassageHit], retrievers: Sequence[Nearest], options: S
 
     pool: dict[tuple[int, ...], StagedHit] = {}
     best = list(islice(found, DEPTH))
-    floor = 0.0 if len(best) < DEPTH else None
-    scores = [hit.score for hit in best]
-    for hit, stage in zip(best, stages(BM25, scores, options.fusion, 1 - options.fusion_weight, floor), strict=True):
+    nearest = [retriever.best(DEPTH, per_file) for retriever in retrievers]
+    # A short list is filled up with zeros, so that the one passage with a rare word stands out as far as it does.
+    length = min(DEPTH, max(len(best) + 1, *map(len, nearest)))
+    ranking = stages(BM25, [hit.score for hit in best], options.fusion, 1 - options.fusion_weight, length - len(best))
+    for hit, stage in zip(best, ranking, strict=True):
         pool[identity(hit)] = StagedHit(hit)
         pool[identity(hit)].add_bm25(stage, hit)
     records = [] if whole_files else [hit for hit in best if hit.is_record]
-    for retriever in retrievers:
-        near = retriever.best(DEPTH, per_file)
-        floor = retriever.encoder.floor if len(near) < DEPTH else None
+    for retriever, near in zip(retrievers, nearest, strict=True):
+        zeros = length - len(near) if retriever.encoder.is_sparse else 0
         weight = options.fusion_weight / len(retrievers)
-        ranking = stages(retriever.encoder.name, [each.score for each in near], options.fusion, weight, floor)
+        ranking = stages(retriever.encoder.name, [each.score for each in near], options.fusion, weight, zeros)
         alike = retriever.by_pattern(records)
         for each, stage in zip(near, ranking, strict=True):
             # The records that BM25 found say what their pattern's newest one says, and stand in its place.

@@ -12,17 +12,17 @@ from bm25cli.options import FUSIONS
 RRF_K = 60
 
 
-def shares(scores: Sequence[float], method: str, weight: float = 1.0, floor: float | None = None) -> list[float]:
+def shares(scores: Sequence[float], method: str, weight: float = 1.0, zeros: int = 0) -> list[float]:
     """What each place of one list, best first, adds to a fused score.
 
-    `floor` is the score of the items that the list lacks, where that is known. Otherwise they count as its last.
+    `zeros` more items are known to score 0. What the list lacks counts as the lowest score that is known.
     So "zscore" is measured from the lowest z-score: from the mean, being absent would beat being in the lower half.
     """
     if method not in FUSIONS:
         raise Bm25Error(f"the fusion must be one of {', '.join(FUSIONS)}, not {method!r}")
     if method == "rrf":
         return [weight / (RRF_K + rank) for rank in range(1, len(scores) + 1)]
-    known = [*scores] if floor is None else [*scores, floor]
+    known = [*scores, *[0.0] * zeros]
     if len(set(known)) < 2:
         return [weight] * len(scores)
     lowest, highest = min(known) / 2, max(known) / 2  # halved, so that the difference cannot overflow
@@ -33,10 +33,8 @@ def shares(scores: Sequence[float], method: str, weight: float = 1.0, floor: flo
     return [weight * each for each in scaled[: len(scores)]]
 
 
-def stages(
-    name: str, scores: Sequence[float], method: str, weight: float = 1.0, floor: float | None = None
-) -> list[Stage]:
-    paired = zip(scores, shares(scores, method, weight, floor), strict=True)
+def stages(name: str, scores: Sequence[float], method: str, weight: float = 1.0, zeros: int = 0) -> list[Stage]:
+    paired = zip(scores, shares(scores, method, weight, zeros), strict=True)
     return [Stage(name, rank, score, share) for rank, (score, share) in enumerate(paired, 1)]
 
 
