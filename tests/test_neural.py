@@ -69,7 +69,7 @@ def test_splade_is_the_librarys_dot_product_and_shows_expansions(index):
     query, *documents = model.encode([QUERY, *(hit.passage for hit in hits)], max_active_dims=256).to_dense()
     assert scores(hits, "splade") == pytest.approx([float(query @ each) for each in documents], rel=1e-3)
     notes = {each.reason: each.note for each in hits[0].adjustments if each.stage == "splade"}
-    assert "expands" not in notes["berlin"] and "expands the query and the passage" in notes["germany"]
+    assert "added" not in notes["berlin"] and "added to both" in notes["germany"]
     rows = staged_rows(hits[0], [], [(each, 1) for each in hits[0].adjustments], explain=False)
     assert len(rows) < 14 and sum(row.units or 0 for row in rows) == len(hits[0].adjustments)
 

@@ -180,7 +180,8 @@ class SparseEncoder:
         parts = []
         for term, weight in zip(terms.tolist(), weights.tolist(), strict=True):
             if score := float(vector[term]) * weight:
-                added = " and the ".join(side for side in written if term not in written[side])
-                note = f"query {vector[term]:.2f} × passage {weight:.2f}" + (f", expands the {added}" if added else "")
+                lacking = [side for side in written if term not in written[side]]
+                added = "both" if len(lacking) > 1 else "".join(lacking)
+                note = f"query {vector[term]:.2f} × passage {weight:.2f}" + (f", added to {added}" if added else "")
                 parts.append(Adjustment(tokenizer.convert_ids_to_tokens(term), score, note))
         return sorted(parts, key=lambda part: -part.score)
