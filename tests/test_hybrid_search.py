@@ -175,3 +175,8 @@ def test_a_folder_in_the_tree_cannot_pose_as_the_default_model(bm25, tree):
 def test_a_model_that_cannot_be_had_is_one_line(bm25):
     outcome = bm25("x", "--hybrid", "--embedding-model", "some/model", env={"HF_HUB_OFFLINE": 1})
     assert (outcome.status, outcome.stderr.count("\n")) == (2, 1) and "cannot download" in outcome.stderr
+
+
+def test_a_query_with_no_word_finds_its_lines(index, tree):
+    tree({"list.c": "p->next\n"})
+    assert names(index, "->") == ["list.c"]
