@@ -26,7 +26,8 @@ sys.exit(status)
 @pytest.mark.parametrize("arguments", [["retry backoff"], ["search", "--json", "--", "告警"], ["-l", "retry", "."]])
 def test_a_piped_search_imports_almost_nothing(bm25, tree, arguments):
     root = tree({"a.txt": "retry with backoff 告警"})
-    bm25("retry")
+    for _ in range(2):  # a file that was written just before it was read is read once more
+        bm25("retry")
     # -S, because a development environment's .pth files import much that would hide an import of ours.
     paths = os.pathsep.join([str(Path(bm25cli.__file__).parent.parent), *sys.path])
     done = subprocess.run(
