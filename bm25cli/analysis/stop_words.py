@@ -6,3 +6,6 @@ ENGLISH = frozenset(
     b" or other our should so some such than that the their them then there these they this those through to too very"
     b" was we were what when where which while who whom why will with would you your".split()
 )
+
+# These alone do not make a saying of a query: `the parser` asks for no more than `parser`.
+ARTICLES = ("a", "an", "the")

@@ -11,9 +11,10 @@ if TYPE_CHECKING:
 
     from bm25cli.options import SearchOptions
 
-K1 = 1.2
-WEIGHTS = {"body": 1.0, "definition": 3.0, "heading": 1.5, "title": 1.5, "tag": 2.0, "name": 2.0, "folder": 0.5}
-B = {"body": 0.75, "definition": 0.5, "heading": 0.5, "title": 0.5, "tag": 0.5, "name": 0.5, "folder": 0.5}
+# docs/ranking.md has the reason for each.
+K1 = 1.5
+WEIGHTS = {"body": 1.0, "definition": 3.0, "heading": 1.5, "title": 1.5, "tag": 2.0, "name": 2.0, "folder": 2.0}
+B = {"body": 0.6, "definition": 0.5, "heading": 0.5, "title": 0.5, "tag": 0.5, "name": 0.5, "folder": 0.5}
 
 PLAIN_K1 = 1.2
 PLAIN_B = 0.75

@@ -10,7 +10,7 @@ from bm25cli.search.query import Parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.options import SearchOptions
@@ -37,7 +37,8 @@ class Context:
         self.must = [clause for text in options.must for clause in self.required_by(text)]
         self.must_not = [self.parser.parse_as_one(text) for text in options.must_not]
         self.frequencies: dict[str, int] = {}
-        self.idfs: dict[str, float] = {}  # by term; feedback puts its own weights here
+        self.idfs: dict[str, float] = {}  # by term
+        self.weigh: Callable[[Term], float] | None = None  # what relevance feedback puts in the place of idf
         self._matcher: Matcher | None = None
         self._classes: FileClasses | None = None
         self._clocks: Clocks | None = None
@@ -53,7 +54,9 @@ class Context:
 
     def idf(self, term: Term) -> float:
         if term.text not in self.idfs:
-            self.idfs[term.text] = idf(self.model.variant, self.documents, self.frequency(term))
+            self.idfs[term.text] = (
+                self.weigh(term) if self.weigh else idf(self.model.variant, self.documents, self.frequency(term))
+            )
         return self.idfs[term.text]
 
     def worth(self, clause: Clause) -> float:

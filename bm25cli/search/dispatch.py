@@ -22,7 +22,17 @@ _TIMES = ("00:00", "0:00", "00:00:00", "0:00:00")
 
 
 def prepare(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, query: str) -> Context:
-    return Context(snapshot, analyzer, options, query)
+    context = Context(snapshot, analyzer, options, query)
+    if not context.model.is_plain:
+        context.add_clauses(context.parser.joined_words(context.clauses))
+    if options.relevant or options.expand:
+        from bm25cli.search import feedback
+
+        if options.relevant:
+            feedback.learn_from_marks(context)
+        if options.expand:
+            feedback.expand(context)
+    return context
 
 
 def find_hits(

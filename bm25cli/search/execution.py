@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from bm25cli.kernels.leaders import Candidate
+    from bm25cli.kernels.scorer import Formula
     from bm25cli.kernels.shards import Scope, TermKey
     from bm25cli.search.context import Context
     from bm25cli.search.query import Clause, Term
@@ -34,6 +35,7 @@ class Execution:
         roles: Sequence[tuple[Clause, int]],
         allowed: Sequence[bytearray] | None = None,
         order: str = "score",
+        formula: Formula | None = None,
     ) -> None:
         """Only clauses that FIND add to the score. `allowed` has a flag for each file of each view, and may be
         narrowed while hits are being taken."""
@@ -59,7 +61,7 @@ class Execution:
                 worths.append(clause.weight * context.idf(term) if role & FINDS else 0.0)
                 self._terms.append((clause, role, term))
             self._needs_order |= clause.needs_order
-        self.scorer = Scorer(context.formula, keys, worths, program)
+        self.scorer = Scorer(formula or context.formula, keys, worths, program)
         self.classes = classes = None if context.model.is_plain or not any(worths) else context.classes
         timelines = context.clocks.timelines if context.snapshot.totals["records"] else None
         targets = [
@@ -193,6 +195,13 @@ class Execution:
         """Whether a term is in one of the hit's definitions, headings, titles or tags."""
         self.score(hit)
         return any(self.scorer.counts[4 * at] >> 20 for at in range(len(self._terms)))
+
+    def defined(self, hit: PassageHit) -> list[tuple[float, int]]:
+        """The weight × idf and the count of each term that scores and is in one of the hit's definitions."""
+        self.score(hit)
+        counts, worths, tf_parts = self.scorer.counts, self.scorer.worths, self.scorer.tf_parts
+        terms = range(len(self._terms))
+        return [(worths[at], count) for at in terms if (count := counts[4 * at] >> 20 & 7) and tf_parts[at]]
 
     def explain(self, hit: PassageHit) -> list[TermScore]:
         self.score(hit)

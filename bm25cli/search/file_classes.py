@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 # The reason that is printed, the factor, the words that tell it in a file's name, and those that do in a folder's.
 CLASSES = (
-    ("test file", 0.6, b"test spec conftest", b"test spec testdata fixture selftest"),
+    ("test file", 0.5, b"test spec conftest", b"test spec testdata fixture selftest"),
     ("vendored file", 0.6, b"", b"vendor thirdparty nodemodules"),
     ("generated file", 0.6, b"", b"generated"),
 )

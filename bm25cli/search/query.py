@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from bm25cli.analysis.analyzer import HAN, term_number
 from bm25cli.analysis.stop_words import ENGLISH
 from bm25cli.errors import Bm25Error
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from bm25cli.search.snapshot import Snapshot
 
 LONGEST_QUERY = 32_768  # characters
+JOINED_WEIGHT = 0.3
 _LONGEST_CHINESE_WORD = 8
 _CHINESE_STOPS = str.maketrans("，。、；！？", "      ")
 
@@ -96,7 +99,7 @@ class Parser:
         """The clauses in order. A word that is repeated is one clause that weighs more."""
         if len(text) > LONGEST_QUERY:
             raise Bm25Error(f"the query has {len(text):,} characters, and the limit is {LONGEST_QUERY:,}")
-        stop_words = self._stop_words()
+        stop_words = self.stop_words()
         merged: dict[object, Clause] = {}
         for chunk, is_phrase in _chunks(text):
             for clause in self._clauses(chunk.encode(errors="replace"), is_phrase, stop_words):
@@ -123,7 +126,21 @@ class Parser:
             raise Bm25Error(f"{text!r} has no word in it, so it cannot be required or excluded; search with -F or -E")
         return self._sequence(text, units, _ANYTHING)
 
-    def _stop_words(self) -> frozenset[bytes]:
+    def joined_words(self, clauses: Sequence[Clause]) -> list[Clause]:
+        """For `rate limit`, the one word `ratelimit`, if some text has it. That also stands for `RateLimit`."""
+        known = {term.text.encode() for clause in clauses for term in clause.terms}
+        words = [clause.word if clause.weight and clause.word.isascii() else "" for clause in clauses]
+        found = []
+        for first, second in pairwise(words):
+            if first.isalpha() and second.isalpha():
+                stem = self._analyzer.stem((first + second).lower().encode())
+                if stem not in known and self._snapshot.frequency(term_number(stem)):
+                    known.add(stem)
+                    found.append(single_term(f"{first} {second}", stem, JOINED_WEIGHT, "joined"))
+                    found[-1].is_required = False
+        return found
+
+    def stop_words(self) -> frozenset[bytes]:
         if self._options.stop_words is None:
             return ENGLISH if self._analyzer.language in ("english", "porter", "none") else frozenset()
         return frozenset(
