@@ -21,7 +21,11 @@ def test_a_mark_gives_weights_and_new_terms(tree, bm25, unit):
     hits = bm25("jaguar", "--relevant", "a:1", "--unit", unit, "--json").hits
     assert {hit["path"] for hit in hits} == {"a", "b", "c"}
     terms = hits[0]["terms"]
-    assert {term["term"]: term["origin"] for term in terms} == {"jaguar": "query", "jungl": "relevant", "prey": "relevant"}
+    assert {term["term"]: term["origin"] for term in terms} == {
+        "jaguar": "query",
+        "jungl": "relevant",
+        "prey": "relevant",
+    }
     assert terms[0]["idf"] == pytest.approx(log(1.5 * 4.5 / (1.5 * 0.5)))
 
 

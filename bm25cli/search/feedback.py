@@ -78,16 +78,16 @@ def learn_from_marks(context: Context) -> None:
             totals[term] = totals.get(term, 0) + count
     own = {term.text for clause in context.clauses for term in clause.terms}
     frequencies = {term: words.frequency(term) for term in holders if term not in own}
-    # A term that no other passage has can find nothing new.
+    # A term that no other passage has can find nothing new. Counts tell apart what one mark alone would tie.
     shared = [term for term, frequency in frequencies.items() if frequency > holders[term]]
     merits = {
-        term: (totals if TF else holders)[term] * relevance_weight(context.documents, frequencies[term], len(places), holders[term])
+        term: totals[term] * relevance_weight(context.documents, frequencies[term], len(places), holders[term])
         for term in shared or (() if own else frequencies)
     }
     chosen = best_terms(merits, MARKED_TERMS)
     if not (own or chosen):
         raise Bm25Error("what --relevant names has no word that sets it apart; give a query too")
-    words.add_to_query(dict.fromkeys(chosen, MARKED_WEIGHT * sum(c.weight for c in context.clauses) ** POW if own else 1.0), "relevant")
+    words.add_to_query(dict.fromkeys(chosen, MARKED_WEIGHT if own else 1.0), "relevant")
     # With whole files as the documents, it is files that are counted.
     size = 2 if context.options.unit == "file" else 4
 
@@ -103,8 +103,7 @@ def learn_from_marks(context: Context) -> None:
 
     context.weigh = weigh
 
-TF=0
-POW=0
+
 def _marked_places(context: Context) -> list[Place]:
     """A file stands for all of its passages."""
     places: dict[Place, None] = {}
