@@ -23,7 +23,7 @@ _TIMES = ("00:00", "0:00", "00:00:00", "0:00:00")
 
 def prepare(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, query: str) -> Context:
     context = Context(snapshot, analyzer, options, query)
-    if not context.model.is_plain:
+    if not context.model.is_plain and options.unit == "passage":
         context.add_clauses(context.parser.joined_words(context.clauses))
     if options.relevant or options.expand:
         from bm25cli.search import feedback
