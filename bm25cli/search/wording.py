@@ -48,7 +48,8 @@ class Wording:
         self.margin = MARGIN * (self._worth or 1.0)
         self._saying = None
         self._hangs_on_stop_words = False
-        if 1 < sum(clause.is_required for clause in self._own) <= _LONGEST_SAYING:
+        has_several = len(self._own) > 1 and len(context.query.strip()) > 1  # one Chinese character is two clauses
+        if has_several and sum(clause.is_required for clause in self._own) <= _LONGEST_SAYING:
             self._saying = context.parser.parse_as_one(f'"{context.query.replace(chr(34), " ")}"')
             self._hangs_on_stop_words = any(
                 clause.is_stop_word and clause.word.lower() not in ARTICLES for clause in self._own
