@@ -127,11 +127,11 @@ def _occurrences(request: Request, index: Index) -> Iterator[str]:
         yield "No record has all of these words."
 
 
-def explain_no_hits(results: Results, request: Request, index: Index) -> None:
+def explain_no_hits(results: Results, request: Request, index: Index | None) -> None:
     """A window that misses the logs looks like good news, so a script's standard error is told of it too."""
     if os.isatty(2):
         write_footer(results, request, index, 0, None)
-    elif lines := list(_window_and_range(request, index)):
+    elif index and (lines := list(_window_and_range(request, index))):
         tell("bm25: no hits.\n" + "\n".join(lines))
 
 

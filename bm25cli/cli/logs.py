@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bm25cli.api import Index
     from bm25cli.cli.request import Request
     from bm25cli.hits import Hit, Results
+    from bm25cli.search.histogram import Histogram
 
 
 def write_group_rows(results: Results, request: Request) -> None:
@@ -36,7 +37,10 @@ def _iso(moment: datetime | None) -> str:
 
 
 def run_histogram(index: Index, request: Request) -> int:
-    found = index.histogram(request.query, request.options)
+    return present_histogram(index.histogram(request.query, request.options), request, index)
+
+
+def present_histogram(found: Histogram, request: Request, index: Index | None = None) -> int:
     if request.format == "cards":
         from bm25cli.cli.terminal.histogram import draw
 

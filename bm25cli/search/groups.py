@@ -46,7 +46,7 @@ class _Tally:
         self.score = score
 
 
-class _Tallies(dict["Key", _Tally]):
+class Tallies(dict["Key", _Tally]):
     def __init__(self) -> None:
         self.grouper = Grouper()
 
@@ -86,7 +86,7 @@ def grouped(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, quer
     results.notes, results.problems = notes, list(snapshot.problems)
     every = options.but(group=False, top=None, sort="path", read_text=True)
     hits = find_hits(snapshot, analyzer, every, query, results)  # grouping depends on the order, so that is fixed
-    tallies, execution = _Tallies(), None
+    tallies, execution = Tallies(), None
     formats: dict[str, str] = {}
     if results.exact or options.max_count or options.by_file or options.unit == "file":
         for hit in hits:
@@ -104,6 +104,10 @@ def grouped(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, quer
         if options.sort == "time":
             raise Bm25Error(f"{label}: {UNCLEAR_DATES}\n{SAY_DATE_ORDER}")
         results.notes.append(f"{label}: {UNCLEAR_DATES}, and are read month first. {SAY_DATE_ORDER}")
+    return with_groups(results, tallies, execution, options)
+
+
+def with_groups(results: Results, tallies: Tallies, execution: Execution | None, options: SearchOptions) -> Results:
     if _OVERFLOW in tallies:
         results.notes.append(f"there are over {MAX_GROUPS:,} kinds of record; all further ones share the group <*>")
     results.is_cut = options.top is not None and len(tallies) > options.top
@@ -111,7 +115,7 @@ def grouped(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, quer
     return results
 
 
-def _in_order(tallies: _Tallies, execution: Execution | None, options: SearchOptions) -> Iterator[Hit]:
+def _in_order(tallies: Tallies, execution: Execution | None, options: SearchOptions) -> Iterator[Hit]:
     zone = Zone(options.tz)
     groups = list(tallies.items())  # as they first appear, which is the order by path
     if options.sort == "score":
@@ -133,7 +137,7 @@ def _in_order(tallies: _Tallies, execution: Execution | None, options: SearchOpt
         yield hit
 
 
-def _tally_passages(counter: Counter, tallies: _Tallies, notes: list[str]) -> None:
+def _tally_passages(counter: Counter, tallies: Tallies, notes: list[str]) -> None:
     execution = counter.execution
     context = execution.context
     key, add = tallies.key, tallies.add

@@ -89,7 +89,7 @@ def histogram(
     if counts:
         zone = Zone(options.tz)
         found.count, found.first, found.last = counts.total(), zone.moment(first), zone.moment(last)
-        _fill(found, counts, grain, *_span(snapshot, options, first, last), times.zone(options.tz))
+        fill_buckets(found, counts, grain, *_span(snapshot, options, first, last), times.zone(options.tz))
     return found
 
 
@@ -110,7 +110,7 @@ def _span(snapshot: Snapshot, options: SearchOptions, first: int, last: int) -> 
     return min(first, start), max(last, end)
 
 
-def _fill(found: Histogram, counts: Counter[int], grain: int, start: int, end: int, zone: tzinfo) -> None:
+def fill_buckets(found: Histogram, counts: Counter[int], grain: int, start: int, end: int, zone: tzinfo) -> None:
     found.unit, found.step, seconds = next(
         (unit, step, step * size)
         for unit, size, steps in _STEPS
