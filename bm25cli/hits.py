@@ -117,6 +117,7 @@ class Hit:
 
     rank: int = 0
     path: str  # starts with PATH as it was given; empty for standard input
+    host: str = ""  # of a hit from a cluster, whose `path` is HOST:PATH
     score: float
     is_record: bool = False  # of a log
     group: Group | None = None  # with the option `group`

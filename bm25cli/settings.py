@@ -149,6 +149,7 @@ USER_SETTINGS: dict[str, Check] = {
     "colbert_model": model,
     "query_prefix": text,
     "passage_prefix": text,
+    "ca_cert": file_path,
 }
 SETTINGS = TREE_SETTINGS | USER_SETTINGS
 

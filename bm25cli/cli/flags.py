@@ -115,6 +115,11 @@ MODELS = [
 ]
 COLOR = Option("--color WHEN", "When to use colour. auto means on a terminal, unless NO_COLOR is set.", choices=WHEN)
 NO_REFRESH = Option("--no-refresh", "Answer from the index as it stands.", key="refresh", sets=False)
+# How to reach a cluster. Its credentials come from the environment.
+CONNECTION = (
+    ("--ca-cert FILE", "Trust the cluster's certificate only if this private CA signed it.", settings.text),
+    ("--timeout SECONDS", "How long to wait for the cluster. The default is 60.", positive),
+)
 
 SEARCH = {
     "Query": [
@@ -170,6 +175,17 @@ SEARCH = {
     "Order": [Option("--sort KEY", "The order of hits. The default is score.", choices=("score", "path", "time"))],
     "Ranking": RANKING,
     "Models": MODELS,
+    "Clusters": [
+        Option("--remote URL", "Search the OpenSearch index that `bm25 push` fills, instead of local files."),
+        Option(
+            "--host NAME",
+            "Only what this host pushed. A final * stands for any ending.",
+            key="hosts",
+            repeat=True,
+            needs="--remote",
+        ),
+        *(Option(usage, text, check=check, needs="--remote") for usage, text, check in CONNECTION),
+    ],
     "Output": [
         Option("--explain", "Show every input of the formula.", excludes="--count --vimgrep --format"),
         Option(

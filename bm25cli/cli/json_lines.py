@@ -66,7 +66,7 @@ def hit_object(hit: Hit, results: Results, request: Request) -> dict[str, Any]:
     shift = line.offset - whole.offset
     found = {
         "rank": hit.rank,
-        **path_keys(hit.path),
+        **path_keys(hit.path.removeprefix(hit.host + ":") if hit.host else hit.path),
         "line": line.number,
         "start_line": hit.start_line,
         "end_line": hit.end_line,
@@ -82,6 +82,8 @@ def hit_object(hit: Hit, results: Results, request: Request) -> dict[str, Any]:
     }
     if stages := hit.stages:
         found["stages"] = [stage_object(stage) for stage in stages]
+    if hit.host:
+        found["host"] = hit.host
     if line is not whole:
         found["truncated"] = True
     if symbol := hit.symbol:

@@ -27,6 +27,7 @@ COMMANDS = {
     "eval": "bm25cli.cli.commands.eval",
     "tune": "bm25cli.cli.commands.tune",
     "fuse": "bm25cli.cli.commands.fuse",
+    "push": "bm25cli.cli.commands.push",
 }
 RESERVED = ("watch", "eval", "tune", "fuse", "push")
 PROGRAM_FLAGS = ("-h", "--help", "-V", "--version")

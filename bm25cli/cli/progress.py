@@ -19,9 +19,10 @@ REFRESH_SECONDS = 0.1
 class IndexingBar:
     """An Index's `progress`. It draws on standard error, if that is a terminal, and leaves no trace."""
 
-    def __init__(self, doing: str = "") -> None:
-        """With `doing`, it has that label and counts passages, not bytes."""
+    def __init__(self, doing: str = "", in_bytes: bool = False) -> None:
+        """With `doing`, it has that label and counts passages, unless `in_bytes`."""
         self._doing = doing
+        self._in_bytes = in_bytes or not doing
         self._lock = allocate_lock()
         self._due: float | None = None
         self._bar: Progress | None = None
@@ -39,7 +40,7 @@ class IndexingBar:
             if self._due is None:
                 self._due = monotonic() + DELAY_SECONDS
             elif monotonic() >= self._due and os.isatty(2):
-                self._bar = self._bar or _start(done, total, self._doing)
+                self._bar = self._bar or _start(done, total, self._doing, self._in_bytes)
                 self._bar.update(self._bar.task_ids[0], completed=done, total=total, refresh=True)
                 self._due = monotonic() + REFRESH_SECONDS
 
@@ -50,7 +51,7 @@ class IndexingBar:
             self._bar = self._due = None
 
 
-def _start(done: int, total: int, doing: str) -> Progress:
+def _start(done: int, total: int, doing: str, in_bytes: bool) -> Progress:
     from rich import progress
     from rich.console import Console
 
@@ -58,7 +59,7 @@ def _start(done: int, total: int, doing: str) -> Progress:
         progress.TextColumn(doing or "Indexing"),
         progress.BarColumn(complete_style="cyan"),
         progress.TaskProgressColumn(),
-        progress.MofNCompleteColumn() if doing else progress.DownloadColumn(),
+        progress.DownloadColumn() if in_bytes else progress.MofNCompleteColumn(),
         progress.TimeRemainingColumn(compact=True),
         console=Console(stderr=True),
         auto_refresh=False,  # a drawing thread would not survive the indexer's fork

@@ -36,6 +36,10 @@ OPEN_PIPE_MILLISECONDS = 3000
 def run(call: Call) -> int:
     if "type_list" in call.values:
         return _list_types()
+    if "remote" in call.values:
+        from bm25cli.cli.remote import search_cluster
+
+        return search_cluster(call)
     from bm25cli.api import Index
 
     request = Request(call)

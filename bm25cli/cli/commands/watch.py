@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from bm25cli.cli import flags
 from bm25cli.cli.commands.common import counted, opened, size
+from bm25cli.cli.commands.push import cluster_options, pushing
 from bm25cli.cli.grammar import Call, Command, Option
 from bm25cli.cli.progress import IndexingBar
 from bm25cli.cli.streams import report, tell, use_color
@@ -24,8 +25,8 @@ class _Terminated(BaseException):
 
 
 def run(call: Call) -> int:
-    with opened(call, call.arguments) as index:
-        return watch(index, call)
+    with opened(call, call.arguments) as index, pushing(call, call.arguments) as on_commit:
+        return watch(index, call, on_commit)
 
 
 def watch(index: "Index", call: Call, on_commit: Callable[[], None] | None = None) -> int:
@@ -70,6 +71,10 @@ COMMAND = Command(
         "Watching": [
             Option("--poll", "Scan from time to time instead of listening for changes. Searches then scan too."),
             Option("-q --quiet", "Print no line for each batch of changes."),
+        ],
+        "Cluster": [
+            Option("--push URL", "Keep this OpenSearch index in step too, as bm25 push does."),
+            *cluster_options(needs="--push"),
         ],
         "Which files": flags.INDEX,
     },

@@ -1,0 +1,1 @@
+"""Pushing to an OpenSearch cluster, and searching it. It needs the extra `remote`."""

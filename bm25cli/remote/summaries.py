@@ -1,0 +1,54 @@
+"""`--histogram` and `--group` on a cluster. The buckets and the templates are the local ones."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+from bm25cli.analysis.levels import LEVELS
+from bm25cli.hits import Results
+from bm25cli.options import SearchOptions
+from bm25cli.remote.cluster import Json
+from bm25cli.remote.hits import RemoteHit
+from bm25cli.search.groups import Tallies, with_groups
+from bm25cli.search.histogram import MOST_BUCKETS, Histogram, fill_buckets
+from bm25cli.search.times import zone
+from bm25cli.search.timing import Zone, milliseconds_of
+
+# A span of more than MOST_BUCKETS such grains has buckets that are made of whole ones. Zones differ by quarter hours.
+_GRAINS = (900_000, 60_000)
+_COUNTS_AT_ONCE = 10_000
+
+
+def count_over_time(found: Histogram, aggregate: Callable[[Json], Json], options: SearchOptions) -> None:
+    """`aggregate` runs an aggregation over the matching records that have a time."""
+    span = aggregate({"stats": {"field": "time"}})
+    if not span["count"]:
+        return
+    first, last = round(span["min"]), round(span["max"])
+    grain = next((grain for grain in _GRAINS if last - first >= grain * MOST_BUCKETS), 1000)
+    sources = [
+        {"time": {"date_histogram": {"field": "time", "fixed_interval": f"{grain}ms"}}},
+        {"level": {"terms": {"field": "level", "missing_bucket": True}}},
+    ]
+    composite: Json = {"size": _COUNTS_AT_ONCE, "sources": sources}
+    counts: Counter[int] = Counter()
+    while buckets := aggregate({"composite": composite})["buckets"]:
+        for bucket in buckets:
+            moment, level = bucket["key"]["time"], bucket["key"]["level"]
+            if first // grain <= moment // grain <= last // grain:  # a push may have added later ones since
+                counts[moment // grain << 3 | LEVELS.index(level or "unknown")] += bucket["doc_count"]
+        composite["after"] = buckets[-1]["key"]
+    clock = Zone(options.tz)
+    found.count, found.first, found.last = counts.total(), clock.moment(first), clock.moment(last)
+    fill_buckets(found, counts, grain, first, last, zone(options.tz))
+
+
+def grouped(hits: Iterable[RemoteHit], options: SearchOptions, results: Results) -> Results:
+    tallies = Tallies()
+    for hit in hits:
+        text = hit.best_line.data
+        if hit.is_record:
+            data, (start, end, _) = hit.read().data, hit.spans()[0]
+            text = (data[:start] + data[end:]).replace(b"\r\n", b"\n").removesuffix(b"\n")
+        key = tallies.key(text, LEVELS.index(hit.level or "unknown"), "")
+        tallies.add(key, milliseconds_of(hit.time), hit.score, hit)
+    return with_groups(results, tallies, None, options)
