@@ -3,28 +3,28 @@ _bm25() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD-1]}
     local command=search at=1 flags valued texts words= word
     if ((COMP_CWORD > 1)); then
-        case ${COMP_WORDS[1]} in search|index|watch|status|explain|analyze|check|forget|eval|tune) command=${COMP_WORDS[1]} at=2 ;; esac
+        case ${COMP_WORDS[1]} in search|index|watch|status|explain|analyze|check|forget|eval|tune|fuse|push) command=${COMP_WORDS[1]} at=2 ;; esac
     fi
     case $command in
         search)
-            flags='-e --query -k --top --all -m --max-count --and --any --must --not -F --fixed-strings -E --regex -i --ignore-case -s --case-sensitive -S --smart-case -w --word-regexp -o --only-matching -v --invert-match -g --glob -t --type -T --type-not --type-list --files --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config -r --recursive -z --search-zip --since --until --tz --level --date-order --group --histogram --tail --sort --ranking --variant --unit --k1 --b --weight --relevant --expand --explain --json --vimgrep --format --query-id -l --files-with-matches -c --count -q --quiet -0 --null -n --line-number -N --no-line-number -H --with-filename -I --no-filename -A --after-context -B --before-context -C --context -M --max-columns --color -p --pretty --no-refresh --help'
-            valued=' -e --query -k --top -m --max-count --must --not -g --glob -t --type -T --type-not --encoding --since --until --tz --level --date-order --sort --ranking --variant --unit --k1 --b --weight --relevant --format --query-id -A --after-context -B --before-context -C --context -M --max-columns --color '
+            flags='-e --query -k --top --all -m --max-count --and --any --must --not -F --fixed-strings -E --regex -i --ignore-case -s --case-sensitive -S --smart-case -w --word-regexp -o --only-matching -v --invert-match -g --glob -t --type -T --type-not --type-list --files --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config -r --recursive -z --search-zip --since --until --tz --level --date-order --group --histogram --tail --sort --ranking --variant --unit --k1 --b --weight --relevant --expand --hybrid --embedding-model --splade --splade-model --fusion --fusion-weight --rerank --rerank-model --colbert --colbert-model --rerank-depth --remote --host --ca-cert --timeout --explain --json --vimgrep --format --query-id -l --files-with-matches -c --count -q --quiet -0 --null -n --line-number -N --no-line-number -H --with-filename -I --no-filename -A --after-context -B --before-context -C --context -M --max-columns --color -p --pretty --no-refresh --help'
+            valued=' -e --query -k --top -m --max-count --must --not -g --glob -t --type -T --type-not --encoding --since --until --tz --level --date-order --sort --ranking --variant --unit --k1 --b --weight --relevant --embedding-model --splade-model --fusion --fusion-weight --rerank-model --colbert-model --rerank-depth --remote --host --ca-cert --timeout --format --query-id -A --after-context -B --before-context -C --context -M --max-columns --color '
             texts=1 ;;
         index)
-            flags='--rebuild -q --quiet --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
-            valued=' --encoding '
+            flags='--rebuild -q --quiet --hybrid --embedding-model --splade --splade-model --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
+            valued=' --embedding-model --splade-model --encoding '
             texts=0 ;;
         watch)
-            flags='--poll -q --quiet --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
-            valued=' --encoding '
+            flags='--poll -q --quiet --push --host --ca-cert --timeout --shards --replicas --k1 --b --tz --date-order --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
+            valued=' --push --host --ca-cert --timeout --shards --replicas --k1 --b --tz --date-order --encoding '
             texts=0 ;;
         status)
             flags='--json --skipped --all --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
             valued=' --encoding '
             texts=0 ;;
         explain)
-            flags='--json --color --and --any --must --not -F --fixed-strings -E --regex -i --ignore-case -s --case-sensitive -S --smart-case -w --word-regexp -v --invert-match -g --glob -t --type -T --type-not --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --since --until --tz --level --date-order --ranking --variant --unit --k1 --b --weight --relevant --expand --no-refresh --help'
-            valued=' --color --must --not -g --glob -t --type -T --type-not --encoding --since --until --tz --level --date-order --ranking --variant --unit --k1 --b --weight --relevant '
+            flags='--json --color --and --any --must --not -F --fixed-strings -E --regex -i --ignore-case -s --case-sensitive -S --smart-case -w --word-regexp -v --invert-match -g --glob -t --type -T --type-not --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --since --until --tz --level --date-order --ranking --variant --unit --k1 --b --weight --relevant --expand --hybrid --embedding-model --splade --splade-model --fusion --fusion-weight --rerank --rerank-model --colbert --colbert-model --rerank-depth --no-refresh --help'
+            valued=' --color --must --not -g --glob -t --type -T --type-not --encoding --since --until --tz --level --date-order --ranking --variant --unit --k1 --b --weight --relevant --embedding-model --splade-model --fusion --fusion-weight --rerank-model --colbert-model --rerank-depth '
             texts=1 ;;
         analyze)
             flags='--json --language --no-config --help'
@@ -39,13 +39,21 @@ _bm25() {
             valued='  '
             texts=0 ;;
         eval)
-            flags='--queries --qrels --split --skip-own-id -k --top --ranking --variant --unit --k1 --b --weight --relevant --expand --and --any --against --against-run --from-run --metric --per-query --json --run --baseline-run -g --glob -t --type -T --type-not --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
-            valued=' --queries --qrels --split -k --top --ranking --variant --unit --k1 --b --weight --relevant --against --against-run --from-run --metric --run --baseline-run -g --glob -t --type -T --type-not --encoding '
+            flags='--queries --qrels --split --skip-own-id -k --top --ranking --variant --unit --k1 --b --weight --relevant --expand --hybrid --embedding-model --splade --splade-model --fusion --fusion-weight --rerank --rerank-model --colbert --colbert-model --rerank-depth --and --any --against --against-run --from-run --metric --per-query --json --run --baseline-run -g --glob -t --type -T --type-not --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
+            valued=' --queries --qrels --split -k --top --ranking --variant --unit --k1 --b --weight --relevant --embedding-model --splade-model --fusion --fusion-weight --rerank-model --colbert-model --rerank-depth --against --against-run --from-run --metric --run --baseline-run -g --glob -t --type -T --type-not --encoding '
             texts=0 ;;
         tune)
             flags='--queries --qrels --split --skip-own-id -k --top --metric --folds --seed --max-queries --ranking --variant --unit --k1 --b --weight --expand --write --force --json --color -g --glob -t --type -T --type-not --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
             valued=' --queries --qrels --split -k --top --metric --folds --seed --max-queries --ranking --variant --unit --k1 --b --weight --color -g --glob -t --type -T --type-not --encoding '
             texts=0 ;;
+        fuse)
+            flags='--fusion --weight -l --files-with-matches --query-id --no-config -k --top --json --help'
+            valued=' --fusion --weight --query-id -k --top '
+            texts=0 ;;
+        push)
+            flags='--host --ca-cert --timeout --shards --replicas --k1 --b --tz --date-order -q --quiet --hidden --no-hidden --no-ignore --ignore -u --unrestricted -L --follow --no-follow --encoding --no-config --help'
+            valued=' --host --ca-cert --timeout --shards --replicas --k1 --b --tz --date-order --encoding '
+            texts=1 ;;
     esac
     # Bash splits --sort=path into three words.
     if [[ $current == = ]]; then current=
@@ -66,8 +74,12 @@ _bm25() {
             search:--b) words='body= definition= heading= title= tag= name= folder=' ;;
             search:--weight) words='body= definition= heading= title= tag= name= folder=' ;;
             search:--relevant) compopt -o default ;;
+            search:--fusion) words='rrf minmax zscore' ;;
+            search:--ca-cert) compopt -o default ;;
             search:--format) words='rg-json trec' ;;
             search:--color) words='auto always never' ;;
+            watch:--ca-cert) compopt -o default ;;
+            watch:--date-order) words='dmy mdy' ;;
             explain:--color) words='auto always never' ;;
             explain:-t|explain:--type) words=$(bm25 --type-list | cut -d: -f1) ;;
             explain:-T|explain:--type-not) words=$(bm25 --type-list | cut -d: -f1) ;;
@@ -81,6 +93,7 @@ _bm25() {
             explain:--b) words='body= definition= heading= title= tag= name= folder=' ;;
             explain:--weight) words='body= definition= heading= title= tag= name= folder=' ;;
             explain:--relevant) compopt -o default ;;
+            explain:--fusion) words='rrf minmax zscore' ;;
             eval:--queries) compopt -o default ;;
             eval:--qrels) compopt -o default ;;
             eval:--ranking) words='default plain' ;;
@@ -89,6 +102,7 @@ _bm25() {
             eval:--b) words='body= definition= heading= title= tag= name= folder=' ;;
             eval:--weight) words='body= definition= heading= title= tag= name= folder=' ;;
             eval:--relevant) compopt -o default ;;
+            eval:--fusion) words='rrf minmax zscore' ;;
             eval:--against-run) compopt -o default ;;
             eval:--from-run) compopt -o default ;;
             eval:--run) compopt -o default ;;
@@ -105,12 +119,15 @@ _bm25() {
             tune:--color) words='auto always never' ;;
             tune:-t|tune:--type) words=$(bm25 --type-list | cut -d: -f1) ;;
             tune:-T|tune:--type-not) words=$(bm25 --type-list | cut -d: -f1) ;;
+            fuse:--fusion) words='rrf minmax zscore' ;;
+            push:--ca-cert) compopt -o default ;;
+            push:--date-order) words='dmy mdy' ;;
         esac
     elif [[ $current == -* ]]; then
         words=$flags
         ((COMP_CWORD == 1)) && words+=' --version'
     elif ((COMP_CWORD == 1)); then
-        words='search index watch status explain analyze check forget eval tune'
+        words='search index watch status explain analyze check forget eval tune fuse push'
     else
         for ((; at < COMP_CWORD; at++)); do
             word=${COMP_WORDS[at]}

@@ -152,3 +152,9 @@ def test_several_processes_build_what_one_does(tree, monkeypatch):
     monkeypatch.setattr(build, "_TASK_BYTES", 20_000)
     assert rows() == alone
     assert Index(root).status()[0].segments > 1
+
+
+def test_a_searched_folders_modules_are_never_run(bm25, tree):
+    tree({f"{name}.py": "raise SystemExit('needle ran')" for name in ("Stemmer", "msgpack", "mmap")})
+    outcome = bm25("needle")
+    assert (outcome.status, len(outcome.lines), outcome.stderr) == (0, 3, "")
