@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from bm25cli.cli.main import COMMANDS, RESERVED
+from bm25cli.cli.main import COMMANDS
 
 FILES = {
     "a.txt": "retry with backoff",
@@ -26,7 +26,7 @@ def test_help_and_version(bm25):
 
 
 def test_a_commands_name_is_no_query(bm25, tree):
-    name = next(iter(set(RESERVED) - set(COMMANDS)), "explain")
+    name = "explain"
     tree({"a.txt": name})
     assert f"bm25 search {name}" in bm25(name).stderr
 

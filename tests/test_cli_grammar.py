@@ -119,6 +119,11 @@ def test_flags_reach_the_engine():
         (["--k1", "nan"], "--k1 must be a number"),
         (["--b", "2"], "--b must be a number from 0 to 1"),
         (["--weight", "nose=2"], "FIELD is one of body"),
+        (["-F", "--unit", "file"], "--unit does not apply with -F"),
+        (["--files", "--expand"], "--files does not apply with --expand"),
+        (["--files", "--sort", "time"], "--files does not apply with --sort time"),
+        (["--histogram", "--k1", "2"], "--histogram does not apply with --k1"),
+        (["--rerank", "--sort", "path"], "--rerank does not apply with --sort path"),
         (["--sort", "size"], "--sort must be one of score, path, time"),
     ],
 )

@@ -36,6 +36,16 @@ def test_a_row_for_each_hit_or_each_line(bm25, tree):
     assert bm25("later", "-A1", ".").lines == ["./notes.txt:1:retry later", "./notes.txt-2-nothing here"]
 
 
+@pytest.mark.parametrize("order", ["path", "score"])
+def test_a_huge_line_counts_once(bm25, tree, order):
+    tree({"a.txt": ("needle " + "hay " * 200_000) * 4 + "\nneedle\n"})
+    assert bm25("-c", "needle", "--sort", order).lines == ["a.txt:2"]
+
+
+def test_an_option_after_the_dashes_is_pointed_out(bm25):
+    assert "put options before it" in bm25("--", "retry", "--json").stderr
+
+
 def test_an_editor_jumps_to_the_best_line(bm25, tree):
     tree({"a.txt": "retry\né retry later\n"})
     assert [row.rpartition(":")[0] for row in bm25("--vimgrep", "retry later").lines] == [

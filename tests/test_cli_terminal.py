@@ -125,6 +125,16 @@ def test_no_dead_ends(bm25, tree, arguments, advice):
     assert advice not in bm25(*arguments).stderr
 
 
+def test_a_wide_screen_has_room_for_a_long_path_and_the_time(bm25, tree):
+    tree({"d" * 90 + "/app.log": "2026-03-01T10:00:00Z ERROR disk full\n"})
+    assert "app.log:1  ERROR  2026-03-01" in bm25.terminal("disk", columns=160, env={"TZ": "UTC"}).screen
+
+
+def test_no_advice_to_look_for_what_was_found(bm25, tree):
+    tree({"a.py": "ProxyManager(proxy_url)\n", "b.py": "haproxy\n"})
+    assert "“proxy” is also in haproxy: use -F" in bm25.terminal("proxy").screen
+
+
 def test_the_progress_bar_waits_and_leaves_no_trace(monkeypatch, capfd):
     from bm25cli.cli import progress
 

@@ -6,6 +6,7 @@ import os
 
 from bm25cli.cli.request import STDIN
 from bm25cli.cli.streams import tell, use_color
+from bm25cli.options import SearchOptions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,7 +57,11 @@ def _missing_words(missing: Sequence[str], index: Index | None) -> Iterator[str]
 def _longer_words(query: str, index: Index) -> Iterator[str]:
     """Only for a lone word: that is how a name is looked up, and -F would take more words as one text."""
     word = query.strip()
-    if word.isascii() and word.isidentifier() and len(word) > 2 and (longer := index.longer_words(word)[:3]):
+    if not (word.isascii() and word.isidentifier() and len(word) > 2):
+        return
+    # `proxy` finds ProxyManager as it is, so a longer word is named only if it occurs where the word does not.
+    apart = SearchOptions(top=1, must_not=[word], require_all=True, ranking="plain", refresh=False, read_text=False)
+    if longer := [each for each in index.longer_words(word) if list(index.search(each, apart))]:
         yield f"“{word}” is also in {listing(longer, 'and')}: use -F."
 
 
@@ -178,6 +183,8 @@ def missing_path(path: str, paths: list[str], query: str) -> str:
         near = []
     if near and near[0] != name:
         message += f". Did you mean {os.path.join(folder, near[0])}?"
+    if path.startswith("-"):
+        return f"{message}\nAll that follows -- is a QUERY or a PATH, so put options before it."
     if query and path and os.sep not in path:
         words = [each for each in paths if each != STDIN and not os.path.exists(each) and os.sep not in each]
         line = join([" ".join([query, *words]), *(each for each in paths if each not in words)])

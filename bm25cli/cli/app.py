@@ -179,7 +179,7 @@ def _count_arguments(command: Command, arguments: list[str]) -> None:
 
 def _usage_advice(words: list[str]) -> str:
     if words[0] == "search" or words[0] not in COMMANDS:
-        return "If that is the text to find, put -- before it. bm25 search --help lists the options."
+        return "To find that text, put -- before it. bm25 search --help lists the options."
     return f"See bm25 {words[0]} --help. {_how_to_search(words)}"
 
 

@@ -10,6 +10,7 @@ from bm25cli.options import FUSIONS, VARIANTS
 EXACT = "--fixed-strings --regex"
 NO_LINES = "--files-with-matches --count --files"
 STRUCTURED = "--json --format"
+SCORING = "--ranking --variant --unit --k1 --b --weight --relevant --expand"
 WHEN = ("auto", "always", "never")
 
 NO_CONFIG = Option("--no-config", "Read neither .bm25.toml nor the user's config file.")
@@ -59,7 +60,7 @@ LOG_VIEWS = [
     Option(
         "--histogram",
         "Count the matching records over time.",
-        excludes=NO_VIEW + " --only-matching --tail --top --sort --explain --vimgrep --null --unit",
+        excludes=f"{NO_VIEW} {SCORING} --only-matching --tail --top --sort --explain --vimgrep --null",
     ),
     Option(
         "--tail",
@@ -70,7 +71,12 @@ LOG_VIEWS = [
 RANKING = [
     Option("--ranking NAME", "plain is textbook BM25 on the body alone.", choices=("default", "plain")),
     Option("--variant NAME", "The formula. The default is lucene.", choices=VARIANTS),
-    Option("--unit UNIT", "What BM25 takes for a document. The default is passage.", choices=("passage", "file")),
+    Option(
+        "--unit UNIT",
+        "What BM25 takes for a document. The default is passage.",
+        choices=("passage", "file"),
+        excludes=EXACT,
+    ),
     Option("--k1 K1", "How slowly the repeats of a word stop adding to the score.", check=settings.number),
     Option(
         "--b [FIELD=]B",
@@ -165,7 +171,7 @@ SEARCH = {
             "--files",
             "List the files that would be searched. It takes no QUERY.",
             excludes=f"{EXACT} {STRUCTURED} --files-with-matches --count --vimgrep --explain --top --must --not "
-            "--since --until --level",
+            f"--and --any --max-count --since --until --level {SCORING}",
         ),
         *INDEX,
         Option("-r --recursive", "Accepted and already true: folders are searched to any depth."),

@@ -29,7 +29,6 @@ COMMANDS = {
     "fuse": "bm25cli.cli.commands.fuse",
     "push": "bm25cli.cli.commands.push",
 }
-RESERVED = ("watch", "eval", "tune", "fuse", "push")
 PROGRAM_FLAGS = ("-h", "--help", "-V", "--version")
 
 
@@ -72,8 +71,6 @@ def load_command(name: str) -> grammar.Command:
 
 def _dispatch(words: list[str]) -> int:
     if words and words[0] not in COMMANDS and words[0] not in PROGRAM_FLAGS:
-        if words[0] in RESERVED:
-            raise Bm25Error(f"{words[0]!r} is reserved as a command's name. To find the word: bm25 search {words[0]}")
         words = ["search", *words]
     if words and words[0] == "search" and (call := grammar.read(load_command("search"), words[1:])):
         return call.command.run(call)

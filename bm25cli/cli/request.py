@@ -86,12 +86,14 @@ class Request:
 
     def _refuse_if_idle(self) -> None:
         """Refuses the flags that another flag's value rules out. The option table has the simpler cases."""
-        given = self.call.given
+        given, sort = self.call.given, self.options.sort
         for holds, cause, flags in (
             (self.options.ranking == "plain", "--ranking plain", ("--weight",)),
             (self.format == "trec", "--format trec", ("--context", "--after-context", "--before-context")),
             (self.format == "rg-json", "--format rg-json", ("--files-with-matches", "--query-id")),
             ("explain" in self.values, "--explain", ("--null",)),
+            (sort != "score", f"--sort {sort}", ("--hybrid", "--splade", "--rerank", "--colbert")),
+            (sort != "path" and "--sort" in given, f"--sort {sort}", ("--files",)),
         ):
             for flag in flags:
                 if holds and flag in given:

@@ -158,11 +158,19 @@ def write_paths(results: Results, request: Request) -> None:
 def write_counts(results: Results, request: Request) -> None:
     values = request.values
     counts: dict[str, int] = {}
+    counted: set[tuple[str, int]] = set()  # a huge line is cut into several passages, and counts once
     for hit in results:
         if "only_matching" in values:
             count = len(hit.lines[0].matches)
+        elif results.exact or hit.is_record:
+            count = 1
         else:
-            count = 1 if results.exact or hit.is_record else len(chosen_lines(hit, request))
+            lines = chosen_lines(hit, request)
+            place = hit.path, lines[0].number
+            count = len(lines) - (place in counted)
+            if request.options.sort == "path":  # its pieces follow one another
+                counted.clear()
+            counted.add(place)
         counts[hit.path] = counts.get(hit.path, 0) + count
     write, ink = output().write, ink_for(request)
     for path, count in list(counts.items())[: values.get("top")]:

@@ -109,13 +109,13 @@ class Cards:
         rank = f"{hit.rank or '-':<2} "
         count = f"{hit.group.count:,}×  " if hit.group else ""
         score = rounded(hit.score) if hit.terms or hit.score else ""
-        room = min(self._columns, WIDEST_HEADER) - len(rank) - len(count) - len(score) - 2
+        spare = max(0, self._columns - WIDEST_HEADER)  # used only by a header that needs it
+        room = self._columns - len(rank) - len(count) - len(score) - 2
         labels = _record_labels(hit) if hit.is_record else []
         number = f"{':' if request.with_path else 'line '}{hit.line}" if request.with_number else ""
         path = visible(hit.path or STDIN_NAME).replace("\t", "\\t") if request.with_path else ""
         if request.on_terminal:  # in a pipe the path stays whole
-            spare = self._columns - min(self._columns, WIDEST_HEADER)
-            path = clipped_left(path, room + spare - len(number))
+            path = clipped_left(path, room - len(number))
         room -= width(path) + len(number)
         if not hit.is_record and room > 8 and (symbol := hit.symbol):
             labels = [(clipped(visible(" ".join(symbol.split())), room - 2), SYMBOL)]
@@ -125,7 +125,7 @@ class Cards:
             if width(label) + 2 <= room:
                 header += "  " + style(label, color)
                 room -= width(label) + 2
-        return header + (" " * (max(0, room) + 2) + style(score, BOLD) if score else "")
+        return header + (" " * (max(0, room - spare) + 2) + style(score, BOLD) if score else "")
 
     def _excerpt(self, hit: Hit) -> Sequence[Line]:
         request = self._request
