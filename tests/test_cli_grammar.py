@@ -121,7 +121,6 @@ def test_flags_reach_the_engine():
         (["--weight", "nose=2"], "FIELD is one of body"),
         (["-F", "--unit", "file"], "--unit does not apply with -F"),
         (["--files", "--expand"], "--files does not apply with --expand"),
-        (["--files", "--sort", "time"], "--files does not apply with --sort time"),
         (["--histogram", "--k1", "2"], "--histogram does not apply with --k1"),
         (["--rerank", "--sort", "path"], "--rerank does not apply with --sort path"),
         (["--sort", "size"], "--sort must be one of score, path, time"),
@@ -130,3 +129,9 @@ def test_flags_reach_the_engine():
 def test_a_flag_that_cannot_apply_is_refused_by_name(words, named):
     with pytest.raises(Bm25Error, match=named):
         request("x", *words)
+
+
+def test_files_are_listed_in_path_order_only():
+    assert request("--files", "--sort", "path").options.sort == "path"
+    with pytest.raises(Bm25Error, match="--files does not apply with --sort time"):
+        request("--files", "--sort", "time")
