@@ -6,7 +6,6 @@ import os
 
 from bm25cli.cli.request import STDIN
 from bm25cli.cli.streams import tell, use_color
-from bm25cli.options import SearchOptions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,10 +58,18 @@ def _longer_words(query: str, index: Index) -> Iterator[str]:
     word = query.strip()
     if not (word.isascii() and word.isidentifier() and len(word) > 2):
         return
-    # `proxy` finds ProxyManager as it is, so a longer word is named only if it occurs where the word does not.
-    apart = SearchOptions(top=1, must_not=[word], require_all=True, ranking="plain", refresh=False, read_text=False)
-    if longer := [each for each in index.longer_words(word) if list(index.search(each, apart))]:
+    if longer := [each for each in index.longer_words(word) if _hides(each, word, index)]:
         yield f"“{word}” is also in {listing(longer, 'and')}: use -F."
+
+
+def _hides(longer: str, word: str, index: Index) -> bool:
+    """`haproxy` hides `proxy`, but ProxyManager does not. The index folds case, so only the text can tell."""
+    for hit in index.search(longer, top=1, require_all=True, ranking="plain", refresh=False):
+        line = hit.best_line
+        for start, end in line.matches[:1]:
+            parts = {token.term for token in index.analyzer.tokens(line.data[start:end])}
+            return not any(token.term in parts for token in index.analyzer.tokens(word.encode()))
+    return False
 
 
 def _ways_to_widen(results: Results, request: Request, index: Index) -> Iterator[str]:
