@@ -36,10 +36,10 @@ def term_number(stem: bytes) -> int:
     return term_of(spelling_hash(stem))
 
 
-def _fold(code: int) -> bytes:
+def _folder() -> Callable[[int], bytes]:
     from bm25cli.analysis.folding import fold  # a search in plain ASCII does without it
 
-    return fold(code)
+    return fold
 
 
 def _english_endings() -> bytes:
@@ -69,7 +69,7 @@ class Analyzer:
         self.keeps_initials = self.language in ("english", "none")
 
     def new_scanner(self) -> Scanner:
-        return Scanner(_fold, self._stem, self._endings)
+        return Scanner(_folder, self._stem, self._endings)
 
     def cut_words(self, text: str) -> bytes:
         """The Chinese words of a text, each followed by a space."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bm25cli.analysis.chinese import simplified
 from bm25cli.kernels.scanner import HAN_MARKER, SYLLABLE_MARKER
 
 _MOST_BYTES = 7
@@ -60,8 +61,6 @@ def _fold_letter(letter: str, category: str) -> bytes:
 
 
 def _fold_han(character: str) -> bytes:
-    from bm25cli.analysis.chinese import simplified
-
     return b"%c%s " % (HAN_MARKER, simplified(character).encode())
 
 

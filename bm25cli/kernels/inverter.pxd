@@ -12,8 +12,8 @@ ctypedef unsigned int u32
 cdef class Inverter:
     cdef Scanner scanner
     cdef object cut_words
-    cdef u64[::1] table, terms, postings, by_term
-    cdef u32[::1] posting_of, passage_ends, lengths
+    cdef u64[::1] table, terms, postings
+    cdef u32[::1] sorting_space, posting_of, passage_ends, lengths
     cdef i64[::1] field_lengths
     cdef readonly i64[::1] totals
     cdef int table_bits
@@ -25,6 +25,7 @@ cdef class Inverter:
     cdef readonly ColumnWriter offsets, lines, extents, stamps, marks
     cdef readonly list length_columns
 
+    cdef void _make_table(self, Py_ssize_t bits)
     @cython.locals(table=cython.p_ulonglong, at=Py_ssize_t)
     cpdef void clear(self)
     @cython.locals(scanner=Scanner, field=int, span=Py_ssize_t, first_span=Py_ssize_t, passage=Py_ssize_t,
@@ -55,12 +56,15 @@ cdef class Inverter:
     cdef inline void _count_in_field(self, Py_ssize_t posting, int field) noexcept
     @cython.locals(field=Py_ssize_t, column=ColumnWriter)
     cdef int _end_passage(self) except -1
-    @cython.locals(ranks=u32[::1], ends=u32[::1], ordered=u64[::1], by_term=cython.p_ulonglong, count=Py_ssize_t, bucket_bits=int,
-                   buckets=Output, entries=Output, writer=ListWriter, start=Py_ssize_t, end=Py_ssize_t, rank=Py_ssize_t,
-                   index=Py_ssize_t, bucket=i64, passage=u64, base=u64)
+    @cython.locals(ranks=u32[::1], ends=u32[::1], ordered=u64[::1], one_list=u64[::1], by_term=u32[::1],
+                   size=Py_ssize_t, count=Py_ssize_t, bucket_bits=int,
+                   buckets=Output, entries=Output, writer=ListWriter, start=Py_ssize_t, rank=Py_ssize_t,
+                   bucket=i64)
     cpdef tuple finish(self)
     @cython.locals(shift=int, starts=u32[::1], numbers=u32[::1], number=Py_ssize_t, at=Py_ssize_t, index=Py_ssize_t,
                    term=u64, count=Py_ssize_t)
     cdef Py_ssize_t _rank_terms(self, u32[::1] ranks, u64[::1] ordered) except -1
-    @cython.locals(postings=cython.p_ulonglong, by_term=cython.p_ulonglong, index=Py_ssize_t, start=Py_ssize_t, number=u64, rank=u64, passage=i64)
-    cdef void _sort_postings(self, u32[::1] ranks, u32[::1] ends) noexcept
+    @cython.locals(postings=cython.p_ulonglong, index=Py_ssize_t, start=Py_ssize_t, number=u64, rank=u64, value=u64, passage=i64)
+    cdef void _sort_postings(self, u32[::1] ranks, u32[::1] ends, u32[::1] by_term) noexcept
+    @cython.locals(size=Py_ssize_t, index=Py_ssize_t, previous=i64, passage=i64, item=u64, posting=u64, base=u64)
+    cdef Py_ssize_t _unpack(self, u32[::1] by_term, Py_ssize_t start, Py_ssize_t end, u64* into) noexcept

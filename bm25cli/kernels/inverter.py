@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bm25cli.kernels import system
-from bm25cli.kernels.buffers import grown, zeros
+from bm25cli.kernels.buffers import cast, grown, zeros
 from bm25cli.kernels.clock import RECORD_MARK, order_evidence
 from bm25cli.kernels.packing import ColumnWriter, Output
 from bm25cli.kernels.postings import ListWriter, add_values, key_bytes
@@ -37,12 +37,10 @@ class Inverter:
         self.scanner = scanner
         self.cut_words = cut_words
         # Two items a slot: a spelling's hash; then its latest posting, its number, and two bits: taken, listed.
-        self.table_bits = max(10, min(20, system.bit_length(expected_bytes) - 6))
-        self.table = zeros("Q", 2 << self.table_bits, True)
+        self._make_table(max(10, min(20, system.bit_length(expected_bytes) - 6)))
         self.terms = zeros("Q", 1 << self.table_bits)  # by spelling number
-        # The spelling's number above the value, in the order of the passages. Then by term: passage above value.
+        # The spelling's number above the value, in the order of the passages.
         self.postings = zeros("Q", min(expected_bytes + 1024, 1 << 23), expected_bytes > 1 << 23)
-        self.by_term = zeros("Q", len(self.postings), expected_bytes > 1 << 23)
         self.posting_of = zeros("I", 1024)  # by word of the current passage
         self.passage_ends = zeros("I", min(expected_bytes + 1, 1 << 20))
         self.lengths = zeros("I", len(self.passage_ends))
@@ -52,6 +50,12 @@ class Inverter:
         self.entries = Output()
         self.spellings = 0
         self.clear()
+
+    def _make_table(self, bits: int) -> None:
+        """The table's memory, and half as much again, serves for sorting once the table is done with."""
+        self.table_bits = bits
+        self.sorting_space = zeros("I", 6 << bits, True)
+        self.table = cast(cast(self.sorting_space[: 4 << bits], "B"), "Q")
 
     def clear(self) -> None:
         """Starts the next segment in the same memory, as fresh pages cost more than clearing old ones."""
@@ -152,11 +156,9 @@ class Inverter:
     def _reserve(self, count: int) -> None:
         if self.size + count > len(self.postings):
             self.postings = grown(self.postings[: self.size], "Q", 2 * (self.size + count))
-            self.by_term = zeros("Q", len(self.postings))
         while 2 * (self.spellings + count) > len(self.terms):
             old = self.table
-            self.table_bits += 1
-            self.table = zeros("Q", 2 * len(old), True)
+            self._make_table(self.table_bits + 1)
             self.terms = grown(self.terms[: self.spellings], "Q", len(old))
             for at in range(0, len(old), 2):
                 if old[at + 1]:
@@ -271,8 +273,9 @@ class Inverter:
         ordered = zeros("Q", self.spellings)
         count = self._rank_terms(ranks, ordered)
         ends = zeros("I", count + 1)
-        self._sort_postings(ranks, ends)
-        by_term = system.words_of(self.by_term)
+        by_term = self.sorting_space if self.size <= len(self.sorting_space) else zeros("I", self.size)
+        self._sort_postings(ranks, ends, by_term)
+        one_list = zeros("Q", self.passages)
 
         bucket_bits = max(system.bit_length(count) - 3, 0)
         buckets = Output()
@@ -287,17 +290,8 @@ class Inverter:
                 buckets.put(entries.size, 4)
             entries.reserve(8)
             entries.put(ordered[rank] - (bucket << (48 - bucket_bits)), key_bytes(bucket_bits))
-            # Spellings with one stem each left a posting in the passage.
-            end = start + 1
-            for index in range(start + 1, ends[rank]):
-                passage = by_term[index] >> 32
-                if passage == by_term[end - 1] >> 32:
-                    base = passage << 32
-                    by_term[end - 1] = base | add_values(by_term[end - 1] - base, by_term[index] - base)
-                else:
-                    by_term[end] = by_term[index]
-                    end += 1
-            writer.write(by_term, start, end)
+            size = self._unpack(by_term, start, ends[rank], system.words_of(one_list))
+            writer.write(system.words_of(one_list), 0, size)
             start = ends[rank]
         while buckets.size <= 4 << bucket_bits:
             buckets.put(entries.size, 4)
@@ -336,7 +330,9 @@ class Inverter:
             ranks[numbers[index]] = count - 1
         return count
 
-    def _sort_postings(self, ranks: Buffer, ends: Buffer) -> None:
+    def _sort_postings(self, ranks: Buffer, ends: Buffer, by_term: Buffer) -> None:
+        """An item of `by_term` is a passage, a count and a count of definitions in 20, 8 and 3 bits, and a 0 bit.
+        A posting that does not fit stays where it is, with its passage, and the item is its place and a 1 bit."""
         postings = system.words_of(self.postings)
         for index in range(1, self.size):
             number = postings[index] >> 32
@@ -345,11 +341,32 @@ class Inverter:
             ends[rank + 1] += 1
         for index in range(1, len(ends)):
             ends[index] += ends[index - 1]
-        by_term = system.words_of(self.by_term)
         start = 1
         for passage in range(self.passages):
             for index in range(start, self.passage_ends[passage]):
                 rank = postings[index] >> 32
-                by_term[ends[rank]] = postings[index] ^ (rank ^ passage) << 32
+                value = postings[index] ^ rank << 32
+                if (value & 0xFFF00) | value >> 23 | passage >> 20:
+                    postings[index] = value | passage << 32
+                    by_term[ends[rank]] = index << 1 | 1
+                else:
+                    by_term[ends[rank]] = passage << 12 | (value & 0xFF) << 4 | value >> 20 << 1
                 ends[rank] += 1
             start = self.passage_ends[passage]
+
+    def _unpack(self, by_term: Buffer, start: int, end: int, into: Buffer) -> int:
+        """One term's postings, as ListWriter takes them. Returns their number."""
+        size = 0
+        previous = -1
+        for index in range(start, end):
+            item = by_term[index]
+            posting = self.postings[item >> 1] if item & 1 else item >> 12 << 32 | item >> 4 & 0xFF | (item & 14) << 19
+            passage = posting >> 32
+            if passage == previous:  # spellings with one stem each left a posting
+                base = posting >> 32 << 32
+                into[size - 1] = base | add_values(into[size - 1] - base, posting - base)
+            else:
+                into[size] = posting
+                size += 1
+            previous = passage
+        return size

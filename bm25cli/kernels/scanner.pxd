@@ -22,7 +22,7 @@ cdef Py_ssize_t _note_whole(int* wholes, Py_ssize_t at, int first, int last, int
 
 @cython.final
 cdef class Scanner:
-    cdef object fold, stem
+    cdef object folder, fold, stem
     cdef const unsigned char[::1] endings
     cdef u64[::1] folds
     cdef public u64[::1] hashes, whole_hashes

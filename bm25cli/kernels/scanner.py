@@ -66,11 +66,13 @@ def term_of(spelling: int) -> int:
 
 
 class Scanner:
-    def __init__(self, fold: Callable[[int], bytes], stem: Callable[[bytes], bytes], endings: bytes) -> None:
-        """`fold` gives the bytes that stand for a code point beyond ASCII, at most 7. `endings` has a flag for each
-        pair of last letters that `stem` may change, at 32 × the last + the one before, by their low five bits."""
+    def __init__(
+        self, folder: Callable[[], Callable[[int], bytes]], stem: Callable[[bytes], bytes], endings: bytes
+    ) -> None:
+        """`folder` loads the function that gives the bytes, at most 7, for a code point beyond ASCII. `endings` has a
+        flag for each pair of last letters that `stem` may change: at 32 × the last + the one before, modulo 32."""
         self.endings = endings
-        self.fold = fold
+        self.folder = folder
         self.stem = stem
         self.folds = zeros("Q", 0)  # by code point: the bytes, and above them their count + 1
         self.spelled = zeros("B", 256)
@@ -119,6 +121,7 @@ class Scanner:
 
     def _fold(self, data: bytes, start: int, end: int, skip_start: int, skip_end: int) -> int:
         if len(self.folds) == 1:
+            self.fold = self.folder()
             self.folds = zeros("Q", 0x110000)
         source = data
         text = system.bytes_of(self.text)

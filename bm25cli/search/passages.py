@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from bm25cli.search.reading import Text
 
     Span = tuple[int, int, int]  # start, end and field
+    Mark = tuple[int, int, int]  # start and end byte, and the number of a clause
     Match = tuple[int, int, int, int]  # start and end byte, first and end word
 
 SCORE_UNIT = 2.0**-36
@@ -31,7 +32,8 @@ class PassageHit(Hit):
     _text: Text | None = None
     _spans: list[Span] | None = None
     _lines: list[Line] | None = None
-    _best = 0
+    _marks_found: list[Mark] | None = None
+    _best = -1  # where the best line starts
 
     def __init__(self, execution: Execution, candidate: Candidate) -> None:
         self.execution = execution
@@ -158,52 +160,52 @@ class PassageHit(Hit):
         every_word = context.options.require_all
         return [each for each in context.clauses if each.weight or (every_word and each.is_stop_word)] + context.must
 
+    def _present_text(self) -> Text:
+        text = self.read()
+        if text is None:
+            raise Bm25Error(f"{self.path} has changed since the search")
+        return text
+
+    def _matches(self) -> list[Mark]:
+        if self._marks_found is None:
+            clauses = enumerate(self._marked_clauses())
+            self._marks_found = sorted([(match[0], match[1], at) for at, each in clauses for match in self.find(each)])
+        return self._marks_found
+
     @property
     def lines(self) -> Sequence[Line]:
         if self._lines is None:
-            text = self.read()
-            if text is None:
-                raise Bm25Error(f"{self.path} has changed since the search")
+            text = self._present_text()
             self._lines = text.lines()
-            self._mark(self._lines, text.offset)
+            mark_lines(self._lines, text.offset, self._matches())
         return self._lines
-
-    def _mark(self, lines: list[Line], offset: int) -> None:
-        """Sets each line's matches, and picks the line with the most of the query in it."""
-        context = self.execution.context
-        clauses = self._marked_clauses()
-        matches = sorted(
-            (start, end, at) for at, clause in enumerate(clauses) for start, end, _, _ in self.find(clause)
-        )
-        found: dict[int, set[int]] = {}
-        row = 0
-        for start, end, clause in matches:
-            while row + 1 < len(lines) and lines[row + 1].offset <= offset + start:
-                row += 1
-            found.setdefault(row, set()).add(clause)
-            for line in lines[row:] if offset + end > lines[row].offset + len(lines[row].data) else (lines[row],):
-                first, last = max(offset + start - line.offset, 0), min(offset + end - line.offset, len(line.data))
-                if last < 0:
-                    break
-                if line.matches and first <= line.matches[-1][1]:
-                    line.matches = [*line.matches[:-1], (line.matches[-1][0], max(last, line.matches[-1][1]))]
-                elif first < last:
-                    line.matches = [*line.matches, (first, last)]
-        if len(found) < 2:
-            self._best = min(found) if found else next((at for at, line in enumerate(lines) if line.data.strip()), 0)
-            return
-        worths = [context.worth(clause) + 1e-6 for clause in clauses]
-        merits = {row: sum([worths[clause] for clause in sorted(held)]) for row, held in found.items()}
-        # A word that is being defined, or is in a heading, counts for more than one that is only used.
-        for first, last, _ in self.spans() if self.execution.has_fields(self) else ():
-            for clause in {clause for start, _, clause in matches if first <= start < last}:
-                row = max(row for row in found if lines[row].offset <= offset + first or row == min(found))
-                merits[row] += worths[clause] / 2
-        self._best = max(merits, key=merits.__getitem__)
 
     @property
     def best_line(self) -> Line:
-        return self.lines[self._best]
+        """The one with the most of the query in it. Only that line is made, unless the others have been asked for."""
+        text = self._present_text()
+        if self._best < 0:
+            self._best = self._best_start(text.data)
+        if self._lines is not None:
+            return self._lines[text.data.count(b"\n", 0, self._best)]
+        line = text.line_at(self._best)
+        mark_lines([line], text.offset, self._matches())
+        return line
+
+    def _best_start(self, data: bytes) -> int:
+        matches = self._matches()
+        held = clauses_by_line(data, matches)
+        if len(held) < 2:
+            return (
+                min(held) if held else data.rfind(b"\n", 0, len(data) - len(data.lstrip()) if data.strip() else 0) + 1
+            )
+        worths = [self.execution.context.worth(clause) + 1e-6 for clause in self._marked_clauses()]
+        merits = {start: sum([worths[clause] for clause in sorted(clauses)]) for start, clauses in held.items()}
+        # A word that is being defined, or is in a heading, counts for more than one that is only used.
+        if self.execution.has_fields(self):
+            for start, clauses in clauses_by_line(data, within(matches, self.spans())).items():
+                merits[start] += sum([worths[clause] for clause in sorted(clauses)]) / 2
+        return max(merits, key=merits.__getitem__)
 
     def around(self, first: int, last: int) -> Sequence[Line]:
         own = {line.number: line for line in self.lines}
@@ -218,3 +220,47 @@ class PassageHit(Hit):
             return None
         before = [span for span in self.spans() if text.offset + span[0] <= line.offset + len(line.data)]
         return text.data[before[-1][0] : before[-1][1]].decode(errors="replace").strip() if before else None
+
+
+def mark_lines(lines: list[Line], offset: int, marks: list[Mark]) -> None:
+    """Sets the lines' matches. The marks are in order, count from `offset`, and may overlap or span lines."""
+    row = 0
+    for start, end, _ in marks:
+        while row + 1 < len(lines) and lines[row + 1].offset <= offset + start:
+            row += 1
+        for at in range(row, len(lines)):
+            line = lines[at]
+            first, last = max(offset + start - line.offset, 0), min(offset + end - line.offset, len(line.data))
+            if last < 0:
+                break
+            if first >= last:
+                continue
+            if not isinstance(line.matches, list):
+                line.matches = []
+            if line.matches and first <= line.matches[-1][1]:
+                line.matches[-1] = line.matches[-1][0], max(last, line.matches[-1][1])
+            else:
+                line.matches.append((first, last))
+
+
+def clauses_by_line(data: bytes, marks: list[Mark]) -> dict[int, set[int]]:
+    """By where each line starts."""
+    held: dict[int, set[int]] = {}
+    line_start = searched = 0
+    for start, _, clause in marks:
+        line_start = data.rfind(b"\n", searched, start) + 1 or line_start
+        searched = start
+        held.setdefault(line_start, set()).add(clause)
+    return held
+
+
+def within(marks: list[Mark], spans: list[Span]) -> list[Mark]:
+    """The marks that start inside a span. Both are in order."""
+    found = []
+    at = 0
+    for mark in marks:
+        while at < len(spans) and spans[at][1] <= mark[0]:
+            at += 1
+        if at < len(spans) and spans[at][0] <= mark[0]:
+            found.append(mark)
+    return found

@@ -35,6 +35,12 @@ class Text:
         self.line = line
         self.is_as_indexed = is_as_indexed
 
+    def line_at(self, start: int) -> Line:
+        """The line that starts at this byte of `data`."""
+        raw = self.data[start : self.data.find(b"\n", start) + 1 or None]
+        text = raw.removesuffix(b"\r\n").removesuffix(b"\n")
+        return Line(self.line + self.data.count(b"\n", 0, start), self.offset + start, text, (), raw[len(text) :])
+
     def lines(self) -> list[Line]:
         pieces = self.data.split(b"\n")
         last = pieces.pop()

@@ -105,6 +105,8 @@ class Sections:
             raise DamagedIndexError(f"{name} has lost or gained bytes")
         self.pages = Pages(data, covered, cast(data[table:table_end], "I"), name)
         places = cast(self.at(self._directory, covered - self._directory), "q").tolist()
+        if min(places) < 0 or max(places) > self.size:
+            self.pages.fail()
         names = bytes(self.at(*places[-2:])).decode(errors="replace").split("\0")
         self._places = dict(zip(names, zip(places[::2], places[1::2], strict=True), strict=False))
 
@@ -114,7 +116,7 @@ class Sections:
 
     def place(self, name: str) -> tuple[int, int]:
         """A section's start and size."""
-        if name not in self._places or not all(0 <= number <= self.size for number in self._places[name]):
+        if name not in self._places:
             raise DamagedIndexError(f"{self.pages.name} has no section {name!r}")
         return self._places[name]
 

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from bm25cli.kernels.buffers import Buffer
     from bm25cli.kernels.cuts import Cuts
 
-# These bound a worker's memory at about 200 MB.
-_MOST_POSTINGS = 5_500_000
+# These bound a worker's memory at about 130 MB, or 180 with the Chinese dictionary.
+_MOST_POSTINGS = 5_200_000
 _MOST_SPELLINGS = 450_000
 _MOST_PASSAGES = 1_000_000
 
