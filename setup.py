@@ -6,12 +6,15 @@ library instead of a dozen. Names at the top level of a kernel must therefore be
 
 import ast
 import graphlib
+import marshal
 import re
 import shutil
+import sys
 from pathlib import Path
 
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.command.build_py import build_py
 
 KERNELS = Path("bm25cli/kernels")
 PACKAGE = "bm25cli.kernels"
@@ -116,8 +119,27 @@ class BuildKernels(build_ext):
         super().build_extension(extension)
 
 
+class BuildWithBundle(build_py):
+    """Adds the file that bm25cli/bundle.py reads."""
+
+    def run(self) -> None:
+        super().run()
+        if self.editable_mode:
+            return
+        table, code = {}, b""
+        for source in sorted(Path("bm25cli").rglob("*.py")):
+            if source.name != "__main__.py":
+                compiled = marshal.dumps(compile(source.read_bytes(), source.as_posix(), "exec", dont_inherit=True))
+                name = ".".join(source.with_suffix("").parts).removesuffix(".__init__")
+                table[name] = source.as_posix(), len(code), len(compiled)
+                code += compiled
+        head = marshal.dumps(table)
+        bundle = Path(self.build_lib, "bm25cli", f"modules.{sys.implementation.cache_tag}.bundle")
+        bundle.write_bytes(len(head).to_bytes(4) + head + code)
+
+
 if __name__ == "__main__":
     setup(
         ext_modules=[Extension(f"{PACKAGE}._compiled", [], extra_compile_args=FLAGS, optional=True)],
-        cmdclass={"build_ext": BuildKernels},
+        cmdclass={"build_ext": BuildKernels, "build_py": BuildWithBundle},
     )
