@@ -4,7 +4,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bm25cli.api import Index, all_indexes, analyze, forget_missing, kernels_compiled
     from bm25cli.errors import Bm25Error
-    from bm25cli.hits import Adjustment, FieldCount, Hit, Line, Results, TermScore
+    from bm25cli.hits import Adjustment, FieldCount, Group, Hit, Line, Results, Stage, TermScore
     from bm25cli.options import IndexOptions, SearchOptions
 else:
 
