@@ -7,6 +7,8 @@ ctypedef i64* Longs
 @cython.locals(total=i64, shift=int)
 cpdef i64 add_values(i64 first, i64 second) noexcept
 cpdef int key_bytes(int bucket_bits) noexcept
+@cython.locals(one=u64)
+cdef i64 _packed_number(const unsigned char* data, Py_ssize_t at, Py_ssize_t index, Py_ssize_t width) noexcept
 
 @cython.final
 cdef class ListWriter:
@@ -20,7 +22,7 @@ cdef class ListWriter:
     @cython.locals(index=Py_ssize_t, passage=i64, highest=i64, fields=i64, densest_count=i64, densest_length=i64,
                    occurrences=i64, length=i64)
     cdef i64 _write_block(self, u64* postings, Py_ssize_t start, Py_ssize_t count, i64 previous) except -1
-    @cython.locals(spread=u64, index=Py_ssize_t, widest=int, best=int, width=int, patches=int, wider=int, body=Output)
+    @cython.locals(spread=u64, high=u64, index=Py_ssize_t, widest=int, best=int, width=int, patches=int, wider=int, body=Output)
     cdef void _write_numbers(self, Py_ssize_t count) noexcept
 
 @cython.final
@@ -39,6 +41,7 @@ cdef class Cursor:
     cdef i64[::1] numbers
     cdef readonly Py_ssize_t count, blocks
     cdef Py_ssize_t limit, block, size, index, skips, end, values_at, floor
+    cdef Py_ssize_t picks, width, patches, patch_width, lows_at, indexes_at
     cdef bint is_blocked, has_values
 
     cpdef void close(self) noexcept
@@ -56,10 +59,13 @@ cdef class Cursor:
     cpdef Py_ssize_t enter(self, Py_ssize_t block) except -1
     @cython.locals(size=Py_ssize_t, at=Py_ssize_t, index=Py_ssize_t)
     cpdef int read_values(self) except -1
-    @cython.locals(pages=Pages, data=cython.p_const_uchar, numbers=Longs, width=Py_ssize_t, patches=int,
-                   after=Py_ssize_t, mask=u64, word=u64, step=int,
-                   index=Py_ssize_t, high=i64, _=int)
+    @cython.locals(data=cython.p_const_uchar, is_patched=int, after=Py_ssize_t)
+    cdef Py_ssize_t _locate_numbers(self, Py_ssize_t at, Py_ssize_t count) except -1
+    @cython.locals(data=cython.p_const_uchar, numbers=Longs, width=Py_ssize_t, patches=Py_ssize_t, patch_width=Py_ssize_t,
+                   after=Py_ssize_t, mask=u64, word=u64, step=int, index=Py_ssize_t)
     cdef Py_ssize_t _read_numbers(self, Py_ssize_t at, Py_ssize_t count) except -1
+    @cython.locals(data=cython.p_const_uchar, number=i64, patch=Py_ssize_t)
+    cdef i64 value(self) except -1
     @cython.locals(block=Py_ssize_t, index=Py_ssize_t, left=Py_ssize_t, half=Py_ssize_t, passages=Longs)
     cpdef Py_ssize_t rank(self, i64 passage) except -1
     cpdef i64 find(self, i64 passage) except -1

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 COUNT_MASK = 0xFFFFF
 BLOCKED_FROM = 32
 SKIP_BYTES = 14
+_HAS_PATCHES = 128
+_MOST_PICKS = 6  # values that are taken from a block one at a time, before all are unpacked
 _DEFINED_ONCE = 1 | 1 << 20
 
 # The low two bits of a list's head. The rest is the one passage of the first two kinds, and the size of the others.
@@ -36,6 +38,11 @@ def add_values(first: int, second: int) -> int:
 
 def key_bytes(bucket_bits: int) -> int:
     return (48 - bucket_bits + 7) >> 3
+
+
+def _packed_number(data: Buffer, at: int, index: int, width: int) -> int:
+    one = 1
+    return system.read64(data, at + (index * width >> 3)) >> (index * width & 7) & ((one << width) - 1)
 
 
 class ListWriter:
@@ -131,19 +138,22 @@ class ListWriter:
             for width in range(widest - 1, -1, -1):
                 for index in range(4 * width + 4, 4 * width + 8):
                     wider += self.widths[index]
-                if count * width + 18 * wider < count * best + 18 * patches:
+                if count * width + (8 + widest - width) * wider + 8 < count * best + (8 + widest - best) * patches:
                     best = width
                     patches = wider
         body = self.body
-        body.put(best | patches << 8, 2)
+        body.put(best | (_HAS_PATCHES if patches else 0), 1)
+        if patches:
+            body.put(patches | (widest - best) << 8, 2)
         body.put_bits(self.numbers, count, best)
         patches = 0
         for index in range(count if best < widest else 0):
-            self.widths[patches] = index
-            patches += self.numbers[index] >> best != 0
-        for index in range(patches):
-            body.put(self.widths[index], 1)
-            body.put_varint(self.numbers[self.widths[index]] >> best)
+            high = self.numbers[index] >> best
+            body.data[body.size] = index
+            self.numbers[patches] = high
+            patches += high != 0
+            body.size += high != 0
+        body.put_bits(self.numbers, patches, widest - best)
 
 
 class Dictionary:
@@ -243,6 +253,7 @@ class Cursor:
         self.block = 0
         self.floor = -1
         self.has_values = True
+        self.picks = 0
         return 0
 
     def last_of(self, block: int) -> int:
@@ -299,6 +310,7 @@ class Cursor:
         self.block = block
         self.size = size
         self.has_values = False
+        self.picks = 0
         return size
 
     def read_values(self) -> int:
@@ -315,19 +327,28 @@ class Cursor:
         self.has_values = True
         return 0
 
+    def _locate_numbers(self, at: int, count: int) -> int:
+        """Reads the head of a run of numbers, and returns where the run ends."""
+        data = system.read_only(self.pages.data)
+        is_patched = data[at] >= _HAS_PATCHES
+        self.width = data[at] & 127
+        self.patches = data[at + 1] * is_patched
+        self.patch_width = data[at + 2] * is_patched
+        self.lows_at = at + 1 + 2 * is_patched
+        self.indexes_at = self.lows_at + ((count * self.width + 7) >> 3)
+        after = self.indexes_at + self.patches + ((self.patches * self.patch_width + 7) >> 3)
+        if self.width + self.patch_width > 32 or after > self.end:
+            self.pages.fail()
+        return after
+
     def _read_numbers(self, at: int, count: int) -> int:
-        pages = self.pages
-        data = system.read_only(pages.data)
+        after = self._locate_numbers(at, count)
+        data = system.read_only(self.pages.data)
         numbers = system.longs_of(self.numbers)
-        width = data[at]
-        patches = data[at + 1]
-        at += 2
-        after = at + ((count * width + 7) >> 3)
-        if width > 32 or after > self.end:
-            pages.fail()
-        mask = 1
-        mask = (mask << width) - 1
+        width = self.width
+        at = self.lows_at
         if width <= 8:
+            mask = (1 << width) - 1
             for index in range(0, count, 8):
                 word = system.read64(data, at + (index >> 3) * width)
                 for step in range(8):
@@ -335,15 +356,27 @@ class Cursor:
                     word >>= width
         else:
             for index in range(count):
-                numbers[index] = system.read64(data, at + (index * width >> 3)) >> (index * width & 7) & mask
-        for _ in range(patches):
-            index = data[after]
-            high = pages.varint(after + 1)
-            after = pages.after
-            if index >= count or after > self.end or high >> (32 - width):
-                pages.fail()
-            numbers[index] |= high << width
+                numbers[index] = _packed_number(data, at, index, width)
+        at = self.indexes_at
+        patches = self.patches
+        patch_width = self.patch_width
+        for index in range(patches):
+            numbers[data[at + index] & 127] |= _packed_number(data, at + patches, index, patch_width) << width
         return after
+
+    def value(self) -> int:
+        """That of the posting that `rank` stopped at."""
+        self.picks += 1
+        if self.has_values or self.picks > _MOST_PICKS or self.highest_of(self.block) > COUNT_MASK:
+            self.read_values()
+            return self.values[self.index]
+        self._locate_numbers(self.values_at, self.size)
+        data = system.read_only(self.pages.data)
+        number = _packed_number(data, self.lows_at, self.index, self.width)
+        for patch in range(self.patches):
+            if data[self.indexes_at + patch] == self.index:
+                number |= _packed_number(data, self.indexes_at + self.patches, patch, self.patch_width) << self.width
+        return number + 1
 
     def rank(self, passage: int) -> int:
         """How many postings come before `passage`. Leaves the cursor on the next one, if there is one."""
@@ -366,8 +399,7 @@ class Cursor:
         """The passage's value, or 0."""
         if self.rank(passage) == self.count or self.passages[self.index] != passage:
             return 0
-        self.read_values()
-        return self.values[self.index]
+        return self.value()
 
     def total(self, first: int, end: int) -> int:
         """The values of the passages from `first` to before `end`, added up."""

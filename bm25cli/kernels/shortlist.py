@@ -256,8 +256,7 @@ class Shortlist:
                 partial = self.partials[index]
                 is_there = cursor.rank(passage) < cursor.count and cursor.passages[cursor.index] == passage
                 if is_there and is_scored:
-                    cursor.read_values()
-                    partial += scorer.gain(term, cursor.values[cursor.index], passage)
+                    partial += scorer.gain(term, cursor.value(), passage)
                 self.passages[kept] = passage
                 self.partials[kept] = partial
                 kept += (partial >= least) & (is_there | is_optional)
