@@ -12,16 +12,16 @@ if TYPE_CHECKING:
     from bm25cli.search.passages import PassageHit
     from bm25cli.search.query import Clause
 
-DEFINITION = 1.5
+DEFINITION = 0.7
 DEFINITION_K1 = 4.0
 DEFINITION_B = 0.9
 
-REST_OF_FILE = 0.4
+REST_OF_FILE = 0.3
 FILE_K1 = 8.0
 FILE_B = 0.2
 
-NAME_WORDS = 1.0
-NAME_SHARE = 0.7
+NAME_WORDS = 0.5
+NAME_SHARE = 0.5
 
 _COUNT = 0xFFFFF  # the bits of a posting's value that count the term in the text; three for definitions follow
 _SHORTEST_PREFIX = 3
