@@ -158,3 +158,18 @@ def test_a_searched_folders_modules_are_never_run(bm25, tree):
     tree({f"{name}.py": "raise SystemExit('needle ran')" for name in ("Stemmer", "msgpack", "mmap")})
     outcome = bm25("needle")
     assert (outcome.status, len(outcome.lines), outcome.stderr) == (0, 3, "")
+
+
+def test_an_index_of_more_segments_than_the_limit_on_open_files_is_searched(bm25, tree, monkeypatch):
+    from bm25cli import Index
+    from bm25cli.store import segment_writer
+
+    resource = pytest.importorskip("resource")
+    monkeypatch.setattr(segment_writer, "_MOST_PASSAGES", 0)
+    Index(tree({f"{number}.txt": "needle" for number in range(300)})).update()
+    limits = 256, resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    with bm25.start(
+        "needle", "-l", "--no-refresh", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    ) as process:
+        found, errors = process.communicate()
+    assert (len(found.split()), errors) == (300, b"")

@@ -12,7 +12,8 @@ from bm25cli import Index, IndexOptions, kernels_compiled
 from bm25cli.analysis.analyzer import Analyzer
 from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.packing import Column, Pages
-from bm25cli.kernels.postings import Cursor, list_of
+from bm25cli.kernels.postings import Cursor
+from bm25cli.kernels.postings_writer import list_of
 from bm25cli.store.merge_policy import segments_to_merge
 from bm25cli.store.segment_writer import packed
 

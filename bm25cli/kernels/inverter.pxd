@@ -3,7 +3,8 @@ from bm25cli.kernels cimport system
 from bm25cli.kernels.clock cimport order_evidence
 from bm25cli.kernels.cuts cimport Cuts
 from bm25cli.kernels.packing cimport ColumnWriter, Output, i64, u64
-from bm25cli.kernels.postings cimport ListWriter, add_values, key_bytes
+from bm25cli.kernels.postings cimport add_values, key_bytes
+from bm25cli.kernels.postings_writer cimport ListWriter
 from bm25cli.kernels.scanner cimport Scanner, spelling_hash, term_of
 
 ctypedef unsigned int u32

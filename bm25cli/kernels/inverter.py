@@ -6,7 +6,8 @@ from bm25cli.kernels import system
 from bm25cli.kernels.buffers import cast, grown, zeros
 from bm25cli.kernels.clock import RECORD_MARK, order_evidence
 from bm25cli.kernels.packing import ColumnWriter, Output
-from bm25cli.kernels.postings import ListWriter, add_values, key_bytes
+from bm25cli.kernels.postings import add_values, key_bytes
+from bm25cli.kernels.postings_writer import ListWriter
 from bm25cli.kernels.scanner import RUN, Scanner, is_id, spelling_hash, term_of
 
 TYPE_CHECKING = False

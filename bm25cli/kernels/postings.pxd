@@ -1,6 +1,6 @@
 cimport cython
 from bm25cli.kernels cimport system
-from bm25cli.kernels.packing cimport Output, Pages, i64, u64
+from bm25cli.kernels.packing cimport Pages, i64, u64
 
 ctypedef i64* Longs
 
@@ -9,21 +9,6 @@ cpdef i64 add_values(i64 first, i64 second) noexcept
 cpdef int key_bytes(int bucket_bits) noexcept
 @cython.locals(one=u64)
 cdef i64 _packed_number(const unsigned char* data, Py_ssize_t at, Py_ssize_t index, Py_ssize_t width) noexcept
-
-@cython.final
-cdef class ListWriter:
-    cdef Output output, head, body
-    cdef unsigned int[::1] lengths
-    cdef u64[::1] numbers
-    cdef int[::1] widths
-
-    @cython.locals(head=Output, body=Output, previous=i64, passage=i64, value=i64, common=i64, index=Py_ssize_t)
-    cdef int write(self, u64* postings, Py_ssize_t start, Py_ssize_t end) except -1
-    @cython.locals(index=Py_ssize_t, passage=i64, highest=i64, fields=i64, densest_count=i64, densest_length=i64,
-                   occurrences=i64, length=i64)
-    cdef i64 _write_block(self, u64* postings, Py_ssize_t start, Py_ssize_t count, i64 previous) except -1
-    @cython.locals(spread=u64, high=u64, index=Py_ssize_t, widest=int, best=int, width=int, patches=int, wider=int, body=Output)
-    cdef void _write_numbers(self, Py_ssize_t count) noexcept
 
 @cython.final
 cdef class Dictionary:
@@ -73,6 +58,3 @@ cdef class Cursor:
     cpdef i64 total(self, i64 first, i64 end) except -1
     @cython.locals(block=Py_ssize_t, size=Py_ssize_t, index=Py_ssize_t)
     cpdef void add_to(self, unsigned int[::1] values)
-
-@cython.locals(postings=u64[::1], count=Py_ssize_t, passage=i64, output=Output)
-cpdef Pages list_of(unsigned int[::1] values, unsigned int[::1] lengths)

@@ -1,5 +1,6 @@
-"""The lists of passages that hold each term, and the dictionary that finds them. docs/format.md has the layout.
+"""Reads the lists of passages that hold each term, and the dictionary that finds them.
 
+docs/format.md has the layout.
 A posting's *value* is 32 bits: the term's count in the low 20, then 3 bits for its count in each field.
 """
 
@@ -7,7 +8,7 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import zeros
-from bm25cli.kernels.packing import Output, Pages
+from bm25cli.kernels.packing import Pages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,15 +17,15 @@ if TYPE_CHECKING:
 COUNT_MASK = 0xFFFFF
 BLOCKED_FROM = 32
 SKIP_BYTES = 14
-_HAS_PATCHES = 128
+HAS_PATCHES = 128
 _MOST_PICKS = 6  # values that are taken from a block one at a time, before all are unpacked
-_DEFINED_ONCE = 1 | 1 << 20
+DEFINED_ONCE = 1 | 1 << 20
 
 # The low two bits of a list's head. The rest is the one passage of the first two kinds, and the size of the others.
-_ONLY_USED = 0
-_ONLY_DEFINED = 1
-_SHORT = 2
-_BLOCKED = 3
+ONLY_USED = 0
+ONLY_DEFINED = 1
+SHORT_LIST = 2
+BLOCKED_LIST = 3
 
 
 def add_values(first: int, second: int) -> int:
@@ -43,117 +44,6 @@ def key_bytes(bucket_bits: int) -> int:
 def _packed_number(data: Buffer, at: int, index: int, width: int) -> int:
     one = 1
     return system.read64(data, at + (index * width >> 3)) >> (index * width & 7) & ((one << width) - 1)
-
-
-class ListWriter:
-    def __init__(self, output: Output, lengths: Buffer) -> None:
-        self.output = output
-        self.lengths = lengths
-        self.head = Output()
-        self.body = Output()
-        self.numbers = zeros("Q", 128)
-        self.widths = zeros("i", 4 * 34)
-
-    def write(self, postings: Buffer, start: int, end: int) -> int:
-        """Appends the list postings[start:end], each item a passage above a 32-bit value."""
-        head = self.head
-        body = self.body
-        head.size = 0
-        body.size = 0
-        previous = -1
-        self.output.reserve(5)
-        passage = postings[start] >> 32
-        value = postings[start] - (passage << 32)
-        if end - start == 1 and (value == 1 or value == _DEFINED_ONCE):
-            self.output.put_varint(passage << 2 | (_ONLY_USED if value == 1 else _ONLY_DEFINED))
-            return 0
-        if end - start < BLOCKED_FROM:
-            head.reserve(10 * BLOCKED_FROM)
-            for index in range(start, end):
-                passage = postings[index] >> 32
-                value = postings[index] - (passage << 32)
-                common = 0 if value == 1 else 1 if value == 2 else 2 if value == _DEFINED_ONCE else 3
-                head.put_varint((passage - previous - 1) << 2 | common)
-                if common == 3:
-                    head.put_varint(value)
-                previous = passage
-        else:
-            head.reserve(5 + SKIP_BYTES * ((end - start + 127) >> 7))
-            head.put_varint(end - start)
-            while start < end:
-                previous = self._write_block(postings, start, min(128, end - start), previous)
-                start += 128
-        self.output.put_varint((head.size + body.size) << 2 | (_BLOCKED if body.size else _SHORT))
-        self.output.put_output(head)
-        if body.size:
-            self.output.put_output(body)
-        return 0
-
-    def _write_block(self, postings: Buffer, start: int, count: int, previous: int) -> int:
-        self.body.reserve(3 * 8 * 128)
-        for index in range(count):
-            passage = postings[start + index] >> 32
-            self.numbers[index] = passage - previous - 1
-            previous = passage
-        self._write_numbers(count)
-        highest = 0
-        fields = 0
-        densest_count = 0
-        densest_length = 1
-        for index in range(count):
-            occurrences = postings[start + index] & COUNT_MASK
-            length = self.lengths[postings[start + index] >> 32]
-            if length * densest_count < densest_length * occurrences:
-                densest_count = occurrences
-                densest_length = length
-            highest = max(highest, occurrences)
-            self.numbers[index] = occurrences - 1
-        self._write_numbers(count)
-        for index in range(count):
-            self.numbers[index] = postings[start + index] >> 20 & 0xFFF
-            fields |= self.numbers[index]
-        if fields:
-            self._write_numbers(count)
-        self.head.put(previous, 4)
-        self.head.put(self.body.size, 4)
-        self.head.put(highest | fields << 20, 4)
-        self.head.put(min(16 * densest_length // densest_count, 0xFFFF), 2)
-        return previous
-
-    def _write_numbers(self, count: int) -> None:
-        """Bit-packs at the width that takes least room; numbers that do not fit follow as patches."""
-        spread = 0
-        for index in range(count):
-            spread |= self.numbers[index]
-        widest = system.bit_length(spread)
-        best = widest
-        patches = 0
-        if widest:
-            # Four tallies for each width, so that neighbours of one width do not wait for each other.
-            for width in range(4 * widest + 4):
-                self.widths[width] = 0
-            for index in range(count):
-                self.widths[4 * system.bit_length(self.numbers[index]) + (index & 3)] += 1
-            wider = 0
-            for width in range(widest - 1, -1, -1):
-                for index in range(4 * width + 4, 4 * width + 8):
-                    wider += self.widths[index]
-                if count * width + (8 + widest - width) * wider + 8 < count * best + (8 + widest - best) * patches:
-                    best = width
-                    patches = wider
-        body = self.body
-        body.put(best | (_HAS_PATCHES if patches else 0), 1)
-        if patches:
-            body.put(patches | (widest - best) << 8, 2)
-        body.put_bits(self.numbers, count, best)
-        patches = 0
-        for index in range(count if best < widest else 0):
-            high = self.numbers[index] >> best
-            body.data[body.size] = index
-            self.numbers[patches] = high
-            patches += high != 0
-            body.size += high != 0
-        body.put_bits(self.numbers, patches, widest - best)
 
 
 class Dictionary:
@@ -180,7 +70,7 @@ class Dictionary:
             if found >= key:
                 return at + width if found == key else -1
             head = pages.varint(at + width)
-            at = pages.after + (head >> 2 if head & _SHORT else 0)
+            at = pages.after + (head >> 2 if head & SHORT_LIST else 0)
         return -1
 
 
@@ -211,19 +101,19 @@ class Cursor:
         pages.need(at, 5)
         head = pages.varint(at)
         at = pages.after
-        self.is_blocked = head & 3 == _BLOCKED
+        self.is_blocked = head & 3 == BLOCKED_LIST
         if self.is_blocked:
             pages.need(at, 5)
             count = pages.varint(at)
             self.skips = pages.after
             pages.need(self.skips, SKIP_BYTES * ((count + 127) >> 7))
             self.count = count
-        elif head & 3 == _SHORT:
+        elif head & 3 == SHORT_LIST:
             pages.need(at, head >> 2)
             self._hold(self._read_short(at, at + (head >> 2)))
         else:
             self.passages[0] = head >> 2
-            self.values[0] = 1 if head & 3 == _ONLY_USED else _DEFINED_ONCE
+            self.values[0] = 1 if head & 3 == ONLY_USED else DEFINED_ONCE
             self._hold(1)
         self.blocks = (self.count + 127) >> 7
         return self.count
@@ -239,7 +129,7 @@ class Cursor:
             if count == BLOCKED_FROM:
                 pages.fail()
             self.passages[count] = passage
-            self.values[count] = code + 1 if code < 2 else _DEFINED_ONCE if code == 2 else pages.varint(pages.after)
+            self.values[count] = code + 1 if code < 2 else DEFINED_ONCE if code == 2 else pages.varint(pages.after)
             at = pages.after
             count += 1
         return count
@@ -330,7 +220,7 @@ class Cursor:
     def _locate_numbers(self, at: int, count: int) -> int:
         """Reads the head of a run of numbers, and returns where the run ends."""
         data = system.read_only(self.pages.data)
-        is_patched = data[at] >= _HAS_PATCHES
+        is_patched = data[at] >= HAS_PATCHES
         self.width = data[at] & 127
         self.patches = data[at + 1] * is_patched
         self.patch_width = data[at + 2] * is_patched
@@ -421,17 +311,3 @@ class Cursor:
             self.read_values()
             for index in range(size):
                 values[self.passages[index]] = add_values(values[self.passages[index]], self.values[index])
-
-
-def list_of(values: Buffer, lengths: Buffer) -> Pages:
-    """An in-memory list, at byte 0, of the passages whose item in `values` is not 0."""
-    postings = zeros("Q", len(values))
-    count = 0
-    for passage in range(len(values)):
-        if values[passage]:
-            postings[count] = passage << 32 | values[passage]
-            count += 1
-    output = Output()
-    ListWriter(output, lengths).write(system.words_of(postings), 0, count)
-    output.reserve(5)
-    return Pages(memoryview(output.data), output.size + 5, None, "a joined list")

@@ -36,8 +36,6 @@ cdef class Shard:
     cpdef void add_by_file(self, Column column, i64[::1] totals)
     @cython.locals(block=Py_ssize_t, size=Py_ssize_t, index=Py_ssize_t, file=Py_ssize_t)
     cpdef void add_values_by_file(self, Cursor cursor, object term, unsigned int[::1] values)
-    @cython.locals(block=Py_ssize_t, index=Py_ssize_t)
-    cpdef void mark_passages(self, Cursor cursor, object term, unsigned char[::1] marks)
 
 @cython.final
 cdef class Scope:

@@ -127,12 +127,6 @@ class Shard:
                 if file >= 0:
                     values[file] = add_values(values[file], cursor.values[index])
 
-    def mark_passages(self, cursor: Cursor, term: TermKey, marks: Buffer) -> None:
-        self.segment.open(cursor, term)
-        for block in range(cursor.blocks):
-            for index in range(cursor.enter(block)):
-                marks[cursor.passages[index]] = 1
-
 
 class Scope:
     """The files under one PATH. Row i of `names` is the path of file i; rows for the folders follow."""

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from math import log
 
-# The curves that kernels/scorer.py knows.
-_SATURATING, _BM25L, _BM25_PLUS, _LINEAR = range(4)
+from bm25cli.kernels.scorer import BM25_PLUS, BM25L, LINEAR, SATURATING
 
 CURVES = {
-    "lucene": _SATURATING,
-    "robertson": _SATURATING,
-    "atire": _SATURATING,
-    "bm25l": _BM25L,
-    "bm25+": _BM25_PLUS,
-    "tfidf": _LINEAR,
+    "lucene": SATURATING,
+    "robertson": SATURATING,
+    "atire": SATURATING,
+    "bm25l": BM25L,
+    "bm25+": BM25_PLUS,
+    "tfidf": LINEAR,
 }
 
 

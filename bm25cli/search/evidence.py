@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bm25cli.kernels.postings import COUNT_MASK
 from bm25cli.options import FIELDS
 
 TYPE_CHECKING = False
@@ -23,7 +24,6 @@ FILE_B = 0.2
 NAME_WORDS = 0.5
 NAME_SHARE = 0.5
 
-_COUNT = 0xFFFFF  # the bits of a posting's value that count the term in the text; three for definitions follow
 _SHORTEST_PREFIX = 3
 _DEFINITION_FIELD = FIELDS.index("definition")
 _NAME_FIELD = FIELDS.index("name")
@@ -90,7 +90,7 @@ def _reward_rest_of_file(context: Context, leaders: Sequence[PassageHit]) -> Non
                 segment.open(cursor, clause.terms[at].key)
                 columns.append(
                     [
-                        (cursor.total(passages.start, passages.stop) & _COUNT) - (cursor.find(own) & _COUNT)
+                        (cursor.total(passages.start, passages.stop) & COUNT_MASK) - (cursor.find(own) & COUNT_MASK)
                         for own, passages, _, _ in files
                     ]
                 )

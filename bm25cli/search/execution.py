@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bm25cli.hits import FieldCount, TermScore
 from bm25cli.kernels.leaders import in_units
+from bm25cli.kernels.postings import COUNT_MASK
 from bm25cli.kernels.ranker import BY_PATH, BY_SCORE, BY_TIME, Ranker, Target
 from bm25cli.kernels.scorer import EXCLUDED, FINDS, IN_TEXT, REQUIRED, Scorer
 from bm25cli.kernels.sieve import Sieve
@@ -214,7 +215,7 @@ class Execution:
             if not (role & FINDS and scorer.tf_parts[at]):
                 continue
             value = scorer.counts[4 * at] if id(clause) in in_text else 0
-            counts = (value & 0xFFFFF, *(value >> shift & 7 for shift in (20, 23, 26, 29)))
+            counts = (value & COUNT_MASK, *(value >> shift & 7 for shift in (20, 23, 26, 29)))
             fields = []
             for field, count in enumerate((*counts, scorer.counts[4 * at + 1], scorer.counts[4 * at + 2])):
                 if count and model.weights[field]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from bm25cli.errors import Bm25Error
 from bm25cli.hits import Adjustment, Hit
-from bm25cli.kernels.clock import RECORD_MARK
+from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK, RECORD_MARK
+from bm25cli.kernels.leaders import in_units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     Mark = tuple[int, int, int]  # start and end byte, and the number of a clause
     Match = tuple[int, int, int, int]  # start and end byte, first and end word
 
-SCORE_UNIT = 2.0**-36
+SCORE_UNIT = 1 / in_units(1.0)
 _MOST_MARKS = 1000
 
 
@@ -94,7 +95,7 @@ class PassageHit(Hit):
     @property
     def milliseconds(self) -> int | None:
         """A record's time since 1970."""
-        kind = self._marks >> 3 & 7
+        kind = self._marks >> KIND_SHIFT & 7
         if not kind:
             return None
         shard, passage = self.place
@@ -108,11 +109,11 @@ class PassageHit(Hit):
 
     @property
     def level(self) -> str | None:
-        if not self._marks & 7:
+        if not self._marks & LEVEL_MASK:
             return None
         from bm25cli.analysis.levels import LEVELS
 
-        return LEVELS[self._marks & 7]
+        return LEVELS[self._marks & LEVEL_MASK]
 
     def read(self) -> Text | None:
         """None if the file, or this part of it, has gone since it was indexed."""

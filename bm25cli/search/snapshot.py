@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from bm25cli.kernels.buffers import zeros
-from bm25cli.kernels.postings import Cursor, list_of
+from bm25cli.kernels.postings import Cursor
+from bm25cli.kernels.postings_writer import list_of
 from bm25cli.kernels.shards import Scope, Shard
 from bm25cli.kernels.sieve import PassageReader
 from bm25cli.search.reading import TextReader

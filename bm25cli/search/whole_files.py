@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.packing import Column, Pages
-from bm25cli.kernels.postings import list_of
+from bm25cli.kernels.postings_writer import list_of
 from bm25cli.kernels.scorer import Formula
 from bm25cli.kernels.shards import Scope, Segment, Shard
 from bm25cli.ranking.formulas import CURVES

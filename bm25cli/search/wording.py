@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import islice
 
 from bm25cli.analysis.stop_words import ARTICLES
-from bm25cli.kernels.scorer import Formula
+from bm25cli.kernels.scorer import SATURATING, Formula
 from bm25cli.options import FIELDS
 from bm25cli.search.execution import FINDS, REQUIRED, Execution
 from bm25cli.search.query import single_term
@@ -121,7 +121,7 @@ class Wording:
             return found
         # A name that is used a lot has its definition far down: rank by that field alone.
         only = [float(field == _DEFINITION) for field in range(len(FIELDS))]
-        formula = Formula(0, 1.0, only, only, context.averages, False)
+        formula = Formula(SATURATING, 1.0, only, only, context.averages, False)
         roles = [(single_term(clause.word, last.whole or last.parts[0]), FINDS)]
         ranked = islice(Execution(context, roles, formula=formula).hits(_DEFINITION_DEPTH), _DEFINITION_DEPTH)
         places = [hit.candidate[5:] for hit in ranked if hit.score and _defines(hit, names)]

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 
 from bm25cli.errors import DamagedIndexError
-from bm25cli.store.container import Sections
+from bm25cli.store.container import Sections, make_room_for
 from bm25cli.store.segment import SegmentFile
 from bm25cli.store.traits import FIELD_COUNT, Traits, decode_traits
 
@@ -43,6 +43,7 @@ class Catalog:
         self.sections = sections = manifest.sections
         self.names = SegmentFile(os.path.join(self.folder, os.fsdecode(manifest.names_file)))
         self.segment_names = [os.fsdecode(name) for name in sections.strings("segments")]
+        make_room_for(len(self.segment_names))
         self.segments = [SegmentFile(os.path.join(self.folder, name)) for name in self.segment_names]
         fingerprints = [file.sections.fingerprint for file in (self.names, *self.segments)]
         if fingerprints != sections.read("fingerprints", "q").tolist():

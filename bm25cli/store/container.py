@@ -11,7 +11,7 @@ from zlib import crc32
 
 from bm25cli.errors import DamagedIndexError
 from bm25cli.kernels.buffers import cast
-from bm25cli.kernels.packing import Column, Pages
+from bm25cli.kernels.packing import PAGE_BYTES, Column, Pages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
     from bm25cli.kernels.buffers import Buffer
 
-_PAGE_BYTES = 4096
 _TRAILER_BYTES = 32
+_FEW_SEGMENTS = 32
 _BIN32 = b"\xc6"
 
 
@@ -69,17 +69,28 @@ def _tail(pieces: Iterable[bytes | Buffer], size: int, directory: int) -> bytes:
     for piece in pieces:
         start = 0
         while start < len(piece):
-            taken = piece[start : start + _PAGE_BYTES - filled]
+            taken = piece[start : start + PAGE_BYTES - filled]
             running = crc32(taken, running)
             start += len(taken)
             filled += len(taken)
-            if filled == _PAGE_BYTES:
+            if filled == PAGE_BYTES:
                 checksums.append(running)
                 running = filled = 0
     table = numbers([*checksums, running], "I").tobytes()
     head = _section_head(b"\xa9checksums", size, len(table))
     trailer = numbers([size, directory, size + len(head)]).tobytes()
     return head + table + b"\xa7trailer\xc4\x20" + trailer + numbers([crc32(trailer)]).tobytes()
+
+
+def make_room_for(segments: int) -> None:
+    """A map keeps its file open, and the usual limit of 256 or 1,024 would cap an index at some gigabytes of logs."""
+    if segments > _FEW_SEGMENTS and os.name == "posix":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 4 * segments + 128  # an update has an old and a new commit open
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
 
 
 class Sections:
@@ -100,7 +111,7 @@ class Sections:
         if len(trailer) < _TRAILER_BYTES or crc32(trailer[:24]) != cast(trailer, "q")[3]:
             raise DamagedIndexError(f"{name} is cut short or is not an index file")
         covered, self._directory, table, _ = cast(trailer, "q")
-        table_end = table + 4 * (covered // _PAGE_BYTES + 1)
+        table_end = table + 4 * (covered // PAGE_BYTES + 1)
         if not 0 < self._directory < covered < table < table_end < len(data) or (covered - self._directory) % 16:
             raise DamagedIndexError(f"{name} has lost or gained bytes")
         self.pages = Pages(data, covered, cast(data[table:table_end], "I"), name)

@@ -9,7 +9,7 @@ from itertools import accumulate, chain
 from bm25cli.kernels.cuts import DEFINITION, Cuts
 from bm25cli.kernels.shards import Shard
 from bm25cli.store.catalog import MANIFEST, PENDING
-from bm25cli.store.container import Sections, nul_ended, numbers, write_sections
+from bm25cli.store.container import Sections, make_room_for, nul_ended, numbers, write_sections
 from bm25cli.store.location import new_name, remove_unused
 from bm25cli.store.segment import TOTALS, SegmentFile
 from bm25cli.store.segment_writer import SegmentWriter
@@ -125,6 +125,7 @@ class Draft:
 
     def add_segment(self, name: str) -> DraftSegment:
         """Its extents have no owners yet."""
+        make_room_for(len(self.segments))
         file = SegmentFile(os.path.join(self.location.folder, name))
         self.segments.append(DraftSegment(name, file, array("i", [-1]) * file.extents, array("q", [0]) * file.extents))
         return self.segments[-1]
