@@ -84,3 +84,16 @@ def test_several_paths_are_one_collection_and_overlap_counts_once(bm25, tree):
 def test_equal_scores_go_by_path_across_files_and_folders(bm25, tree):
     tree({"a.txt": "needle", "m/x.txt": "needle", "z.txt": "needle"})
     assert bm25("needle", "z.txt", "m", "a.txt", "-l", "--ranking", "plain").lines == ["a.txt", "m/x.txt", "z.txt"]
+
+
+def test_a_whole_file_scores_the_same_under_a_filter_and_in_explain(bm25, tree):
+    log = "2026-03-01 10:00:00 ERROR get_user failed\n" + "2026-03-01 10:00:01 INFO all is well\n" * 20
+    tree({"app.log": log, "other.txt": "nothing"})
+
+    def scores(*arguments):
+        return [hit["score"] for hit in bm25(*arguments, "--unit", "file", "--json").hits]
+
+    [score] = scores("get_user")
+    for flags in (["--level", "error"], ["--since", "2026-01-01"], ["--sort", "time"], ["--must", "get_user"]):
+        assert scores("get_user", *flags) == [score]
+    assert scores("explain", "get_user", "app.log") == [score]

@@ -45,6 +45,7 @@ class FileExecution(Execution):
         sums = [{name: _by_file(view, name) for name in ("passages", *_LENGTHS.values())} for view in views]
         self._files = [_file_scope(view, by_name) for view, by_name in zip(views, sums, strict=True)]
         context.documents = sum(scope.shards[0].live_extents for scope in self._files)
+        context.idfs.clear()  # a filter may have ranked passages already
         averages = []
         for name in _LENGTHS.values():
             lengths = [length for by_name in sums for length in by_name[name].tolist()]
