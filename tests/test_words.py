@@ -1,5 +1,8 @@
 """What counts as a word, and where a word counts as found."""
 
+import os
+from pathlib import Path
+
 import pytest
 
 from bm25cli import Index, IndexOptions, analyze
@@ -230,3 +233,28 @@ def test_an_id_in_a_log_is_found_whole_by_its_start_and_by_any_piece(bm25, tree)
     wanted = [f"app.log:1999:{records[1998].strip()}"]
     request = f"{1999 * 0x9E3779B97F:012x}"
     assert bm25(request).lines == bm25(request[:8] + "*").lines == bm25("-Fi", request[3:10]).lines == wanted
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "app.log"])
+@pytest.mark.parametrize("size", [40, 64, 128])
+@pytest.mark.parametrize("start", ["abc1234", "1234abc", "60c", "a1b2c3d", "0xabc123"])
+def test_any_start_of_a_hash_finds_it(tree, found, name, size, start):
+    digest = (start + "9f" * 64)[: size + 2 * start.startswith("0x")]
+    tree({name: f"2026-03-01 10:00:00 INFO commit {digest}\n", "other": "commit " + "f" + digest[1:-1]})
+    assert found(start + "*") == found(f"commit-{start}*", require_all=True) == found(digest + "*") == [name]
+
+
+def test_a_prefix_of_hexadecimal_digits_still_finds_parts(tree, found):
+    tree({"1": "cafe_12", "2": "Cafe123", "3": "cafe 2"})
+    assert sorted(found("cafe1*")) == ["1", "2"]
+
+
+@pytest.mark.parametrize("keep", [0, 100])
+def test_a_damaged_table_of_traditional_characters_is_made_again(bm25, tree, keep):
+    tree({"a": "内存", "b": "連線"})
+    assert bm25("內存").lines == bm25("內存").lines == ["a:1:内存"]
+    table = Path(os.environ["BM25_CACHE_DIR"], "simplified-chinese")
+    sound = table.read_bytes()
+    table.write_bytes(sound[:keep])
+    assert bm25("连线 內存", "-l", "--sort", "path", "--any").lines == ["a", "b"]
+    assert table.read_bytes() == sound

@@ -209,18 +209,23 @@ class Parser:
             wanted: list[int | bytes] = [term_number(stem) for stem in stems]
             whole = b"" if is_open else unit.whole
             if is_open:
-                from bm25cli.search.vocabulary import terms_with_prefix
-
-                prefix = unit.spellings[-1]
-                key = self._snapshot.joined(terms_with_prefix(self._snapshot, self._analyzer, prefix))
                 # Twice, so that the text is consulted: a stem also stands for spellings that lack the prefix.
-                parts += [clause.add_term(prefix + b"*", key)] * 2
-                wanted.append(prefix)
+                parts += [self._add_prefix(clause, unit.spellings[-1])] * 2
+                wanted.append(unit.spellings[-1])
             clause.groups.append((clause.add_term(whole) if whole else -1, parts))
             is_touching = at and unit.marker and units[at - 1].marker and units[at - 1].end == unit.start
             steps.append((_BLANKS if is_touching else gap, term_number(whole) if whole else 0, wanted))
         clause.patterns.append(steps)
+        if is_prefix and (start := _start_of_id(units[-1])):
+            clause.groups[-1] = self._add_prefix(clause, start), clause.groups[-1][1]
+            clause.patterns.append([*steps[:-1], (gap, 0, [start])])
         return clause
+
+    def _add_prefix(self, clause: Clause, prefix: bytes) -> int:
+        from bm25cli.search.vocabulary import terms_with_prefix
+
+        terms = terms_with_prefix(self._snapshot, self._analyzer, prefix)
+        return clause.add_term(prefix + b"*", self._snapshot.joined(terms))
 
     def _chinese(self, data: bytes, run: Sequence[Unit]) -> Iterator[Clause]:
         """Characters and words score. What is required is that each word's characters stand together."""
@@ -293,6 +298,14 @@ class Parser:
             clause = single_term(word, joined)
             clause.patterns, clause.initials = patterns, bytes(unit.parts[0][0] for unit in units)
         return clause
+
+
+def _start_of_id(unit: Unit) -> bytes:
+    """`abc1234` has two parts, but the hexadecimal id that goes on from it has one."""
+    spelling = b"".join(unit.spellings)
+    is_mixed = len(unit.spellings) == 2 and unit.spellings[0].isdigit() != unit.spellings[1].isdigit()
+    is_one_run = unit.end - unit.start == len(spelling)
+    return spelling if is_mixed and is_one_run and not spelling.strip(b"0123456789abcdef") else b""
 
 
 def _chunks(text: str) -> Iterator[tuple[str, bool]]:

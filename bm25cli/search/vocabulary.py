@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bm25cli.analysis.analyzer import term_number
 from bm25cli.errors import Bm25Error
+from bm25cli.kernels.inverter import LONGEST_LISTED, UNLISTED
 from bm25cli.kernels.postings import Cursor
 from bm25cli.kernels.scanner import is_id
 
@@ -67,8 +68,16 @@ def terms_with_prefix(snapshot: Snapshot, analyzer: Analyzer, prefix: bytes) -> 
             terms.add(term_number(spelling))
             check_limit()
     cursor = Cursor()
+    # A SHA-512, or a SHA-256 after 0x, is too long for a vocabulary.
+    for view in snapshot.views if wants_ids and may_be_in_an_id(prefix.removeprefix(b"0x")) else ():
+        for shard in range(len(view.shards)):
+            for spelling in _spellings_beside(view, shard, cursor, analyzer, UNLISTED, prefix):
+                if len(spelling) > LONGEST_LISTED and may_be_in_an_id(spelling.removeprefix(b"0x")):
+                    terms.add(term_number(spelling))
+                    check_limit()
     for view, shard, stem in doubtful:
-        if term_number(stem) not in terms and _is_spelled(view, shard, cursor, analyzer, stem, prefix):
+        spellings = _spellings_beside(view, shard, cursor, analyzer, stem, prefix)
+        if term_number(stem) not in terms and any(analyzer.stem(spelling) == stem for spelling in spellings):
             terms.add(term_number(stem))
     return sorted(terms)
 
@@ -85,20 +94,21 @@ def _ids_in_logs(snapshot: Snapshot, analyzer: Analyzer, prefix: bytes) -> Itera
                     yield from (each for each in analyzer.scanner.spellings_from(prefix) if is_id(each, len(each)))
 
 
-def _is_spelled(view: View, number: int, cursor: Cursor, analyzer: Analyzer, stem: bytes, prefix: bytes) -> bool:
-    """Whether a passage that counts has a spelling of `stem` that starts with `prefix`."""
+def _spellings_beside(
+    view: View, number: int, cursor: Cursor, analyzer: Analyzer, stem: bytes, prefix: bytes
+) -> Iterator[bytes]:
+    """Those that start with `prefix`, in the passages of a shard that count and hold `stem`."""
     shard, scanner = view.shards[number], analyzer.scanner
     if not shard.frequency(cursor, term_number(stem)):
-        return False
+        return
+    shard.segment.load()
     for block in range(cursor.blocks):
         for passage in list(cursor.passages[: cursor.enter(block)]):
             file = shard.owner_of(passage)
             text = view.reader.passage(file, number, passage) if file >= 0 else None
             if text is not None:
                 scanner.scan(text.data, 0, len(text.data))
-                if any(analyzer.stem(spelling) == stem for spelling in scanner.spellings_from(prefix)):
-                    return True
-    return False
+                yield from scanner.spellings_from(prefix)
 
 
 def longer_words(snapshot: Snapshot, analyzer: Analyzer, word: bytes) -> list[str]:
