@@ -61,6 +61,7 @@ class Index:
 
         def start(snapshot: Snapshot) -> Iterator[Hit]:
             results.problems = list(snapshot.problems)
+            results.notes += [note for note in snapshot.notes() if note not in results.notes]
             return self._find(snapshot, options, query, results)
 
         def hits(found: Iterator[Hit]) -> Iterator[Hit]:
@@ -157,6 +158,8 @@ class Index:
             return snapshot
         if snapshot is not None:
             snapshot.close()
+        if self._places.follow_links():
+            snapshot = self._snapshot = None
         opened = [(place, catalog) for place in self._places if (catalog := self._places.open(place, update, refresh))]
         if snapshot is None or [view.catalog for view in snapshot.views] != [catalog for _, catalog in opened]:
             self._snapshot = None

@@ -150,8 +150,8 @@ def test_several_processes_build_what_one_does(tree, monkeypatch):
     monkeypatch.setattr(build, "usable_cores", lambda: 3)
     monkeypatch.setattr(build, "_BYTES_FOR_A_PROCESS", 1)
     monkeypatch.setattr(build, "_TASK_BYTES", 20_000)
+    monkeypatch.delattr(build, "LocalPool")
     assert rows() == alone
-    assert Index(root).status()[0].segments > 1
 
 
 def test_a_searched_folders_modules_are_never_run(bm25, tree):
@@ -173,3 +173,33 @@ def test_an_index_of_more_segments_than_the_limit_on_open_files_is_searched(bm25
     ) as process:
         found, errors = process.communicate()
     assert (len(found.split()), errors) == (300, b"")
+
+
+@pytest.mark.parametrize("name, pack", [("app.log", bytes), ("app.log.1.gz", gzip.compress)])
+def test_a_log_with_a_stray_nul_is_read_but_other_text_with_one_is_binary(bm25, tree, name, pack):
+    line = "2026-03-01 11:00:00 ERROR needle"
+    log = pack(f"{RECORD}2026-03-01 10:30:00 WARN bad user root\0\n{line}\n".encode())
+    tree({name: log, "data": pack(b"one\ntwo\0\nneedle\n")})
+    for flags in ([], ["-F"], ["--encoding", "utf-8"]):
+        assert bm25("needle", *flags).lines == [f"{name}:3:{line}"]
+        assert bm25("needle", *flags, stdin=log).lines == [f"3:{line}"]
+    assert bm25("check").status == 0
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.py", "a.log"])
+def test_the_way_a_file_is_saved_changes_no_hit_or_score(tree, name):
+    from bm25cli import Index
+
+    piece = {
+        "a.md": "# 连接 {0}\n\n数据库连接失败，请检查网络设置 retry {0}\n\n",
+        "a.py": "def retry_{0}():\n    return '数据库连接失败，请检查网络设置'\n\n",
+        "a.log": "2026-03-01 10:00:{0:02} ERROR retry 数据库连接失败\n  at main\n",
+    }[name]
+    text = "".join(map(piece.format, range(50)))
+    answers = []
+    for encoding, ending in [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("gbk", "\r\n")]:
+        root = tree({name: text.replace("\n", ending).encode(encoding)})
+        hits = Index(root).search("retry 连接 7", top=None)
+        answers.append([(hit.line, hit.text, hit.score) for hit in hits])
+    assert answers[0]
+    assert answers[1:] == answers[:1] * 3

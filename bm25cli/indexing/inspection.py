@@ -10,9 +10,9 @@ from bm25cli.analysis.logs import detect_log
 from bm25cli.errors import Bm25Error
 from bm25cli.indexing.windows import WINDOW, resume_point
 from bm25cli.sources import compressed
-from bm25cli.sources.encoding import detect_encoding, is_binary, to_utf8
+from bm25cli.sources.encoding import HEAD_SIZE, detect_encoding, has_stray_nuls, is_binary, narrow_encoding, to_utf8
 from bm25cli.store.location import new_name
-from bm25cli.store.traits import Traits
+from bm25cli.store.traits import BINARY, Traits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from bm25cli.sources.reader import Source
 
 _HEAD = 16 << 10
-BINARY = "binary"
 
 
 def inspect(source: Source, path: bytes, options: IndexOptions, folder: str) -> tuple[Traits, Source]:
@@ -38,11 +37,18 @@ def inspect(source: Source, path: bytes, options: IndexOptions, folder: str) -> 
         traits.copy = copy
         traits.checksum = checksum_of(source, 0, source.size)
         source = compressed.CopySource(os.path.join(folder, copy))
-    encoding = (None if is_binary(source) else options.encoding) if options.encoding else detect_encoding(source)
+    head = source.read(0, HEAD_SIZE)
+    is_doubtful = has_stray_nuls(head) and is_binary(source)
+    if options.encoding:
+        encoding = options.encoding if is_doubtful or not is_binary(source) else None
+    else:
+        encoding = narrow_encoding(source, head) if is_doubtful else detect_encoding(source)
     if encoding is None:
         return Traits(skipped=BINARY), source
     traits.encoding = encoding
     judge_head(source, path, options, traits)
+    if is_doubtful and not traits.log_format:
+        return Traits(skipped=BINARY), source
     if traits.log_format and not kind and source.size > 4 * _HEAD:
         traits.resume = resume_point(source, traits)
     return traits, source

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from bm25cli.search.spool import Spool
     from bm25cli.store.catalog import Catalog
 
+    Target = tuple[str, str, bytes, bool]  # a PATH as typed, absolute and real; whether it is a folder
+
 
 class Place:
     """A folder, or some files below one, and the index that serves it."""
@@ -35,6 +37,13 @@ class Place:
     def rooted(self, path: bytes) -> bytes:
         return self.within + b"/" + path if self.within else path
 
+    def encloses(self, other: Place) -> bool:
+        """Whether this is a folder with the other, or one of its files, below it."""
+        if self.files:
+            return False
+        start, base = self.folder.rstrip(b"/") + b"/", other.folder.rstrip(b"/") + b"/"
+        return any((base + path).startswith(start) for path in other.files or (b"",))
+
 
 class Places:
     def __init__(
@@ -44,36 +53,36 @@ class Places:
         self._new_keeper: Callable[[Location], Keeper] = lambda location: Keeper(location, analyzer, progress)
         self._keepers: dict[str, Keeper] = {}
         self._spools: list[Spool] = []
-        self._places: list[Place] = []
-        files: dict[bytes, str] = {}
+        self._targets: list[Target] = []
         for path in paths or [""]:
             try:
                 mode = stat.S_IFIFO if path == "-" else os.stat(path or ".").st_mode
-                real = os.fsencode(os.path.realpath(path)) if path else os.getcwdb()
+                whole = path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
+                real = os.fsencode(os.path.realpath(whole)) if path else os.getcwdb()
             except (OSError, ValueError) as error:
                 raise Bm25Error(f"{path or '.'}: {getattr(error, 'strerror', error)}") from None
-            if stat.S_ISDIR(mode):
-                if all(place.folder != real for place in self._places):
-                    self._places.append(Place(real, path if not path or path.endswith(("/", os.sep)) else path + "/"))
-            elif stat.S_ISREG(mode) and not real.startswith((b"/proc/", b"/sys/")) and os.path.exists(real):
-                files.setdefault(real, path)
+            if stat.S_ISDIR(mode) or (
+                stat.S_ISREG(mode) and not real.startswith((b"/proc/", b"/sys/")) and os.path.exists(real)
+            ):
+                self._targets.append((path, whole, real, stat.S_ISDIR(mode)))
             elif all(spool.path != path for spool in self._spools):
                 from bm25cli.search.spool import Spool
 
                 self._spools.append(Spool(path))
         self._unread = list(self._spools)
-        # Places go in the order of their printed paths, which breaks ties, so a folder splits the files around it.
-        folder = os.path.commonpath([os.path.dirname(real) for real in files]) if files else b""
-        entries: list[tuple[str, Place | bytes]] = [(place.prefix, place) for place in self._places]
-        entries += [(typed, real) for real, typed in files.items()]
-        self._places = []
-        for typed, entry in sorted(entries, key=lambda each: each[0]):
-            if isinstance(entry, Place):
-                self._places.append(entry)
-            elif self._places and self._places[-1].files:
-                self._places[-1].files[entry[len(folder) :].lstrip(b"/")] = typed
-            else:
-                self._places.append(Place(folder, "", {entry[len(folder) :].lstrip(b"/"): typed}))
+        self._places = _places_of(self._targets)
+
+    def follow_links(self) -> bool:
+        """Whether a PATH now leads somewhere else, as `current` or `latest.log` will. The places then follow it."""
+        targets = []
+        for typed, whole, real, is_folder in self._targets:
+            is_there = typed and (os.path.isdir(whole) if is_folder else os.path.isfile(whole))
+            targets.append((typed, whole, os.fsencode(os.path.realpath(whole)) if is_there else real, is_folder))
+        if targets == self._targets:
+            return False
+        self._targets = targets
+        self._places = _places_of(targets) + [place for place in self._places if place.holds == INPUT]
+        return True
 
     def __iter__(self) -> Iterator[Place]:
         while self._unread:
@@ -148,6 +157,27 @@ class Places:
         for spool in self._spools:
             spool.close()
         self._spools.clear()
+
+
+def _places_of(targets: Sequence[Target]) -> list[Place]:
+    """In the order of their printed paths, which breaks ties, so a folder splits the files around it."""
+    folders: dict[bytes, str] = {}
+    files: dict[bytes, str] = {}
+    for typed, _, real, is_folder in targets:
+        if is_folder:
+            folders.setdefault(real, typed if not typed or typed.endswith(("/", os.sep)) else typed + "/")
+        else:
+            files.setdefault(real, typed)
+    folder = os.path.commonpath([os.path.dirname(real) for real in files]) if files else b""
+    places: list[Place] = []
+    for typed, real in sorted((typed, real) for real, typed in (*folders.items(), *files.items())):
+        if real in folders:
+            places.append(Place(real, typed))
+        elif places and places[-1].files:
+            places[-1].files[real[len(folder) :].lstrip(b"/")] = typed
+        else:
+            places.append(Place(folder, "", {real[len(folder) :].lstrip(b"/"): typed}))
+    return places
 
 
 def _serves(catalog: Catalog, folder: bytes, files: Sequence[bytes]) -> bool:

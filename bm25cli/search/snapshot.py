@@ -11,6 +11,7 @@ from bm25cli.kernels.shards import Scope, Shard
 from bm25cli.kernels.sieve import PassageReader
 from bm25cli.search.reading import TextReader
 from bm25cli.store.segment import TOTALS
+from bm25cli.store.traits import BINARY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,11 +40,13 @@ class View:
             in_scope[files.start : files.stop] = b"\1" * len(files)
         # A file that two PATHs lead to counts once.
         for view in covered:
-            if (place.folder + b"/").startswith(view.place.folder) or (view.place.folder + b"/").startswith(
-                place.folder
-            ):
+            if view.place.encloses(place):
                 for file in list(self.files()):
                     in_scope[file] = view.find(self.absolute(file)) < 0
+            elif place.encloses(view.place):
+                for file in view.files():
+                    if (own := self.find(view.absolute(file))) >= 0:
+                        in_scope[own] = 0
         mask = memoryview(in_scope)
         self.shards = [Shard(file.segment, catalog.owners(at), mask) for at, file in enumerate(catalog.segments)]
         self.folder_row = max(catalog.find_folder(place.within), catalog.files)
@@ -171,6 +174,12 @@ class Snapshot:
         self.problems = [problem for view in self.views for problem in view.problems()]
         self.cursor = Cursor()
 
+    def notes(self) -> list[str]:
+        """Whoever names a binary file expects it to be searched."""
+        named = [(view, file) for view in self.views if view.place.files for file in view.files()]
+        labels = [view.label(file) for view, file in named if view.catalog.traits(file).skipped == BINARY]
+        return [binary_note(labels)] if labels else []
+
     def averages(self, flat_records: bool) -> list[float]:
         """By field. That of a field within the text is over the passages that have it."""
         totals = self.totals
@@ -219,3 +228,8 @@ class Snapshot:
     def close(self) -> None:
         for view in self.views:
             view.reader.close()
+
+
+def binary_note(labels: Sequence[str]) -> str:
+    others = f" and {len(labels) - 1:,} more" if len(labels) > 1 else ""
+    return f"{labels[0] or 'standard input'}{others}: binary, so not searched"

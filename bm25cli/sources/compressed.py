@@ -10,7 +10,7 @@ import os
 import sys
 
 from bm25cli.errors import Bm25Error, DamagedIndexError
-from bm25cli.sources.encoding import HEAD_SIZE, is_binary
+from bm25cli.sources.encoding import HEAD_SIZE, has_stray_nuls, is_binary
 from bm25cli.sources.reader import BytesSource, FileSource, Source
 
 TYPE_CHECKING = False
@@ -240,7 +240,7 @@ def _text_only(blocks: Iterator[bytes]) -> Iterator[bytes]:
         yield block
         if len(head.lstrip(b"\0") if head != hole else b"") >= HEAD_SIZE:
             break
-    if is_binary(BytesSource(head)):
+    if is_binary(BytesSource(head)) and not has_stray_nuls(head[:HEAD_SIZE]):
         raise NotTextError("binary")
     yield from blocks
 

@@ -14,6 +14,7 @@ HEAD_SIZE = 64 << 10
 _SAMPLE_SIZE = 64 << 10
 _CHUNK_SIZE = 64 << 10
 _PIECE_SIZE = 256
+_MAGIC_SIZE = 8  # the bytes in which a binary format names itself
 _SHORTEST_HOLE = 8  # a crash or a truncation leaves long runs of NULs; binary formats have short ones too
 
 _ASCII = bytes(range(128))
@@ -55,6 +56,11 @@ def detect_encoding(source: Source) -> str | None:
             return wide
         if is_binary(source):
             return None
+    return narrow_encoding(source, head)
+
+
+def narrow_encoding(source: Source, head: bytes) -> str:
+    """Of a text that is neither UTF-16 nor UTF-32."""
     if (source.size <= HEAD_SIZE and head.isascii()) or head.startswith(codecs.BOM_UTF8):
         return "utf-8"
     sample = _non_ascii_lines(source, head)
@@ -81,6 +87,13 @@ def is_binary(source: Source) -> bool:
         return True
     text = head.replace(b"\0", b"")
     return b"\n" not in text or _has_many_controls(text)
+
+
+def has_stray_nuls(head: bytes) -> bool:
+    """Whether it is lines of text with a NUL here and there, as in a log that quotes what it was sent."""
+    if head.find(0) < _MAGIC_SIZE or bytes(_SHORTEST_HOLE) in head:
+        return False
+    return head.count(0) <= head.count(b"\n") and not _has_many_controls(head.replace(b"\0", b""))
 
 
 def checked_encoding(name: str) -> str:

@@ -8,6 +8,8 @@ Fields = tuple[str, str, str, str, str, int, int, int]
 FIELD_COUNT = 8
 COMPRESSION_SUFFIXES = (b".gz", b".zst", b".xz", b".bz2")
 
+BINARY = "binary"  # a reason for being skipped
+
 
 class Traits:
     __slots__ = ("checksum", "copy", "encoding", "is_generated", "log_format", "problem", "resume", "skipped")

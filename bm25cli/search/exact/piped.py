@@ -8,9 +8,11 @@ from bm25cli.search.exact.indexed import ExactSearch, pattern_of
 from bm25cli.search.exact.lines import LineHit, Origin, lines_around
 from bm25cli.search.exact.scanning import Passages, numbered_lines
 from bm25cli.search.reading import BYTE_ORDER_MARK, Text, chunks_of
+from bm25cli.search.snapshot import binary_note
 from bm25cli.sources.compressed import compression_of
 from bm25cli.sources.encoding import HEAD_SIZE
 from bm25cli.sources.reader import FileSource
+from bm25cli.store.traits import BINARY
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,6 +107,8 @@ class PipedSearch(Origin):
             traits, source = inspect(opened, os.fsencode(path), self._shape, self._spool.folder)
             if traits.problem and self._search is None:
                 self._results.problems.append(f"{self._spool.label or 'standard input'}: {traits.problem}")
+            if traits.skipped == BINARY:
+                self._results.notes.append(binary_note([self._spool.label]))
             with source:
                 for text in chunks_of(source, traits.encoding) if not traits.skipped else ():
                     if text.line < line:

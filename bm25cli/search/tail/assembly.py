@@ -8,7 +8,7 @@ from bm25cli.analysis.logs import detect_log, record_cutter
 from bm25cli.analysis.structure import LINE_CUTTER
 from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, Cuts, word_break
 from bm25cli.sources.compressed import compression_of
-from bm25cli.sources.encoding import detect_encoding, newline_of, to_utf8
+from bm25cli.sources.encoding import detect_encoding, has_stray_nuls, newline_of, to_utf8
 from bm25cli.sources.reader import BytesSource
 
 TYPE_CHECKING = False
@@ -63,6 +63,8 @@ class Assembler:
     def _judge(self, data: bytes) -> None:
         if data and len(self._head) < HEAD:
             self._head = head = (self._head + data[:HEAD])[:HEAD]
+            if has_stray_nuls(head):
+                head = head.replace(b"\0", b" ")
             # A character that is cut in two would spoil the guess.
             whole = head if b"\0" in head else head[: head.rfind(b"\n") + 1]
             self.encoding = (
