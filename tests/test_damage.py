@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from changing import EFFORT, SEED, answer, index_folder, prose, records
 
-from bm25cli import Index
+from bm25cli import Index, kernels_compiled
 from bm25cli.cli import main, streams
 from bm25cli.errors import DamagedIndexError
 from bm25cli.store import location
@@ -20,8 +20,9 @@ KINDS = ("manifest", "*.names", "*.segment", "*.copy")
 @pytest.fixture
 def root(tree):
     random = Random(SEED)
-    root = tree({f"folder {n % 9}/{'long name ' * 6}{n}.md": "# alpha\n" + prose(random, 50) for n in range(150)})
-    tree({"app.log": records(random, 3000), "old.txt.gz": gzip.compress(f"{QUERY}\n".encode() * 3)})
+    files = 150 if kernels_compiled() else 20  # the index is rebuilt dozens of times
+    root = tree({f"folder {n % 9}/{'long name ' * 6}{n}.md": "# alpha\n" + prose(random, 50) for n in range(files)})
+    tree({"app.log": records(random, 20 * files), "old.txt.gz": gzip.compress(f"{QUERY}\n".encode() * 3)})
     while Index(root).update().indexed:
         pass
     return root

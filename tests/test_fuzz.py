@@ -15,7 +15,7 @@ import msgpack
 import pytest
 from changing import EFFORT, QUERY, SEED, WORDS, answer, index_folder, prose, records
 
-from bm25cli import Bm25Error, Index
+from bm25cli import Bm25Error, Index, kernels_compiled
 from bm25cli.analysis.analyzer import Analyzer
 from bm25cli.options import IndexOptions
 from bm25cli.store.container import write_sections
@@ -77,7 +77,7 @@ def search_everything(root):
 def test_garbled_sections_under_right_checksums(tree, tmp_path, kind):
     random = Random(SEED)
     root = tree({f"{n % 3}/alpha {n}.md": "# delta\n" + prose(random, 90) for n in range(20)})
-    tree({"app.log": records(random, 1200)})
+    tree({"app.log": records(random, 1200 if kernels_compiled() else 300)})
     while Index(root).update().indexed:
         pass
     search_everything(root)

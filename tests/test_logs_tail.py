@@ -242,7 +242,7 @@ def test_exact_patterns_give_lines(bm25):
 
 
 def test_the_score_adds_up(bm25):
-    (hit,) = bm25("--tail", "--json", "disk full", stdin="disk full, disk gone\n").hits
+    (hit,) = bm25("--tail", "--json", "--k1", "1.2", "disk full", stdin="disk full, disk gone\n").hits
     assert hit["score"] == pytest.approx(sum(term["score"] for term in hit["terms"])) == pytest.approx(2.375)
 
 

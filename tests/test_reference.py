@@ -39,6 +39,11 @@ def content(rng, suffix, size):
     return "\n".join(blocks)
 
 
+def seeds(count):
+    """Interpreted kernels are a hundred times slower."""
+    return range(count if kernels_compiled() else 1)
+
+
 def add_file(rng, root, largest=12):
     suffix = rng.choice(["py", "md", "txt", "log"])
     path = root.joinpath(*rng.choices(COMMON[:5], k=rng.randint(0, 2)), f"{word(rng)}.{suffix}")
@@ -103,7 +108,7 @@ def check(rng, root, queries, tops=(3, 10**6)):
                 assert_same(first_stage(index, query, model, top), fielded[:top], root)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", seeds(8))
 def test_random_histories_score_as_the_reference_does(seed, tmp_path):
     rng = random.Random(seed)
     for _ in range(12):
@@ -114,7 +119,7 @@ def test_random_histories_score_as_the_reference_does(seed, tmp_path):
             change(rng, tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(3))
 def test_skipping_returns_what_scoring_everything_does(seed, tmp_path):
     rng = random.Random(100 + seed)
     for _ in range(60 if kernels_compiled() else 25):
@@ -125,7 +130,7 @@ def test_skipping_returns_what_scoring_everything_does(seed, tmp_path):
     check(rng, tmp_path, queries=4, tops=(1, 10, 60))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_a_subfolder_scores_the_same_from_its_parents_index(seed, tmp_path):
     rng = random.Random(200 + seed)
     for _ in range(40):
@@ -138,7 +143,7 @@ def test_a_subfolder_scores_the_same_from_its_parents_index(seed, tmp_path):
     assert Index(folder).status()[0].root == str(tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_whole_files_score_as_the_reference_does(seed, tmp_path):
     rng = random.Random(300 + seed)
     for _ in range(25):
@@ -151,7 +156,7 @@ def test_whole_files_score_as_the_reference_does(seed, tmp_path):
         assert {hit.path: sum(term.score for term in hit.terms) for hit in hits} == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(3))
 def test_the_default_ranking_adds_up_and_neither_top_nor_filters_change_it(seed, tmp_path):
     rng = random.Random(400 + seed)
     for _ in range(40):
@@ -192,7 +197,7 @@ def test_plain_ranking_agrees_with_bm25s(tree):
         )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(3))
 def test_phrases_are_found_wherever_their_words_stand_together(seed, tmp_path):
     """Enough passages fail for the ranker to start sifting, and the words inflect in awkward ways."""
     rng = random.Random(500 + seed)
