@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # Longer spellings stay out of the vocabulary, and their passages are listed under this one in their place.
 LONGEST_LISTED = 64
 UNLISTED = b" unlisted"
+# Colour codes are no words, so an exact search for a piece of one reads the passages that are listed under this.
+COLOURED = b" coloured"
 
 _MIXED_CLOCKS = 7
 
@@ -122,7 +124,7 @@ class Inverter:
     def _add_words(self) -> int:
         scanner = self.scanner
         count = scanner.count
-        words = count + scanner.whole_count
+        words = count + scanner.whole_count + scanner.has_colours
         if self.size + words >= len(self.postings) or 2 * (self.spellings + words + 1) > len(self.terms):
             self._reserve(words + 1)
         if words > len(self.posting_of):
@@ -145,6 +147,8 @@ class Inverter:
             if (scanner.wholes[3 * index + 2] == RUN) & (self.table[slot + 1] & 1 == 0):
                 self._list(slot, scanner.spell_whole(index))
             self.posting_of[count + index] = self._count(slot)
+        if scanner.has_colours:
+            self._count(self._plain_slot(spelling_hash(COLOURED)))
         if scanner.has_han:
             self._add_chinese(0, count, 0)
         return 0

@@ -31,11 +31,13 @@ cdef class Scanner:
     cdef unsigned char[::1] text, classes, edges, packed, spelled
     cdef readonly Py_ssize_t count, whole_count
     cdef Py_ssize_t room, base
-    cdef readonly bint is_folded, has_han
+    cdef readonly bint is_folded, has_han, has_colours
 
     cdef int _reserve(self, Py_ssize_t size) except -1
-    @cython.locals(source=cython.p_const_uchar, text=cython.p_uchar, size=Py_ssize_t, at=Py_ssize_t, seen=u8)
+    @cython.locals(source=cython.p_const_uchar, text=cython.p_uchar, size=Py_ssize_t, at=Py_ssize_t, seen=u8, escapes=u8)
     cpdef Py_ssize_t scan(self, bytes data, Py_ssize_t start, Py_ssize_t end, Py_ssize_t skip_start=*, Py_ssize_t skip_end=*) except -1
+    @cython.locals(text=cython.p_uchar, has_any=bint, at=Py_ssize_t, end=Py_ssize_t, place=Py_ssize_t)
+    cdef bint _blank_colours(self, Py_ssize_t size) noexcept
     @cython.locals(source=cython.p_const_uchar, text=cython.p_uchar, origins=cython.p_int, size=Py_ssize_t, at=Py_ssize_t,
                    code=int, syllable=int, width=int, step=int, origin=int, folded=u64, _=int)
     cdef Py_ssize_t _fold(self, bytes data, Py_ssize_t start, Py_ssize_t end, Py_ssize_t skip_start, Py_ssize_t skip_end) except -1

@@ -101,10 +101,11 @@ class Scanner:
         if size > self.room:
             self._reserve(2 * size + 64)
         text = system.bytes_of(self.text)
-        seen = 0
+        seen = escapes = 0
         for at in range(size):
             text[at] = source[start + at]
             seen |= source[start + at]
+            escapes |= source[start + at] == 27
         self.base = start
         self.is_folded = seen >= 0x80
         self.has_han = False
@@ -115,9 +116,25 @@ class Scanner:
                 text[at] = 32
         for at in range(72):
             text[size + at] = 0
+        self.has_colours = escapes != 0 and self._blank_colours(size)
         self._join(self._find_edges(size))
         self._hash()
         return self.count
+
+    def _blank_colours(self, size: int) -> bool:
+        """A colour code ends in a letter, which would join the next word. So does the code that clears a line."""
+        text = system.bytes_of(self.text)
+        has_any = False
+        for at in range(size):
+            if text[at] == 27 and text[at + 1] == ord("["):
+                end = at + 2
+                while ord("0") <= text[end] <= ord(";"):
+                    end += 1
+                if text[end] == ord("m") or text[end] == ord("K"):
+                    has_any = True
+                    for place in range(at, end + 1):
+                        text[place] = 32
+        return has_any
 
     def _fold(self, data: bytes, start: int, end: int, skip_start: int, skip_end: int) -> int:
         if len(self.folds) == 1:

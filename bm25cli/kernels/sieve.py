@@ -98,7 +98,7 @@ class Sieve:
         is_single = second == 32
         seen = 0
         for at in range(size):
-            seen |= text[at]
+            seen |= text[at] | (text[at] == 27) << 7  # colour codes may stand between the parts
             anchors[at] = (text[at] | 32 == first) & (is_single | (text[at + 1] | 32 == second) | (text[at + 1] == 95))
         if seen >= 0x80:
             return True

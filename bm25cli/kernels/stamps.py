@@ -283,6 +283,8 @@ class Reading:
     def read_half_day(self, data: bytes, at: int, end: int) -> int:
         """Optional: AM or PM after the time, 上午 or 下午 before it."""
         word = at + 1 if at < end and data[at] == ord(" ") else at
+        if at + 3 <= end and data[at] == 0xE2 and data[at + 1] == 0x80 and data[at + 2] == 0xAF:
+            word = at + 3  # the narrow no-break space that Java writes since version 20
         if word + 2 > end:
             return at
         if data[word + 1] | 32 == ord("m") and data[word] in b"AaPp" and not letter_at(data, word + 2, end):

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from bm25cli.analysis.analyzer import SYLLABLE, term_number
 from bm25cli.analysis.folding import fold
-from bm25cli.kernels.inverter import UNLISTED
+from bm25cli.kernels.inverter import COLOURED, UNLISTED
 from bm25cli.kernels.line_finder import flagged_extents, passages_with
 from bm25cli.kernels.sieve import COPIED, RECODED, SPLITS_LINE, STAMP_WORDS_SHIFT
 from bm25cli.search.vocabulary import may_be_in_an_id, spellings_with
@@ -142,6 +142,8 @@ class Narrower:
             from bm25cli.kernels.stamp_words import may_hide
 
             hidden = sum(passages for summary, passages in self._stamped.items() if may_hide(summary, spelling))
+        if spelling.lstrip(b"0123456789")[:1] in (b"", b"m", b"k"):  # it may start inside a colour code
+            hidden |= passages_with(self._shard, self._cursor, (term_number(COLOURED),))
         if _is_closed(run):
             return hidden | passages_with(self._shard, self._cursor, (self._terms[spelling],))
         if self._stored.records and may_be_in_an_id(spelling):
