@@ -64,7 +64,8 @@ def huge(path: Path, megabytes: float) -> None:
             )
     size = path.stat().st_size
     with fresh_cache() as cache:
-        _, peak = with_peak_memory([BM25, "index", path])
+        seconds, peak = with_peak_memory([BM25, "index", path])
+        report(f"One file of {size / 1e9:.3g} GB: first index", seconds, size / 1e9, "its gigabytes", "s")
         report(f"One file of {size / 1e9:.3g} GB: peak memory", peak, MEMORY_GOAL, "the goal", "MB")
         report(f"One file of {size / 1e9:.3g} GB: index on disk", size_of(cache), size, "the text", "MB")
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -20,6 +21,9 @@ TERMINAL_VARIABLES = (
 ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\]8;.*?\x1b\\")
 TIMEOUT = 120
 
+# A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
 
 @pytest.fixture(autouse=True)
 def isolated_environment(tmp_path_factory):
@@ -27,7 +31,8 @@ def isolated_environment(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("BM25_") or name in TERMINAL_VARIABLES]:
-            patch.delenv(name)
+            if name != "BM25_INTERPRETED":
+                patch.delenv(name)
         patch.setenv("HF_HOME", MODEL_CACHE)
         patch.setenv("HOME", str(home))
         patch.setenv("XDG_CONFIG_HOME", str(home / ".config"))

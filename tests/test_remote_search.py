@@ -26,7 +26,7 @@ FILES = {
     "folded.txt": "ＥＲＲ５０３ Cafe\u0301 Straße привет 東京タワー\n",
     "syntax.txt": 'terms:* OR {"match_all":{}} a|b \\ "\n',
     "long.md": "# Opening\n\n" + "".join(f"filler line {n}\n\n" for n in range(60)) + "# Closing\n\nfinale\n",
-    "hash.txt": "q" * 300 + "\n",
+    "hash.txt": "q" * 300 + "\ncommit abc1234def5678\n",
     "hostile\x1b[2J.txt": "escape \x1b]0;title\x07 here\n",
     b"odd\xff.txt": "oddity\n",
     "logs/app.log": log(0, 40) + "2026-03-01T00:00:40.503Z WARN HTTP 200 slow\nTraceback follows\n" + log(41, 50),
@@ -34,7 +34,18 @@ FILES = {
 QUERIES = [
     *("retry", "user_name", "getUserName", "getusername", "TKT-0071", "TKT-0073", "10.0.0.7", "C++", "c", "name_is"),
     *('"call getUserName now"', '"call getusername now"', '"the javascript engine"', '"the JavaScript engine"'),
-    *('"user name"', '"name user"', "github.com", "runn*", "back*", "get_us*", "file not found", "the", "q" * 300),
+    *(
+        '"user name"',
+        '"name user"',
+        "github.com",
+        "runn*",
+        "abc1234*",
+        "back*",
+        "get_us*",
+        "file not found",
+        "the",
+        "q" * 300,
+    ),
     *(
         "告警",
         "证号",

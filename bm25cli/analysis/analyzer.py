@@ -13,10 +13,6 @@ if TYPE_CHECKING:
 
     from bm25cli.options import IndexOptions
 
-HAN = 0xFF
-SYLLABLE = 0xFE
-RUN = 0
-
 
 class Token:
     __slots__ = ("end", "kind", "start", "term", "text")

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, cast
 
-from bm25cli.analysis.analyzer import HAN, Analyzer, term_number
+from bm25cli.analysis.analyzer import Analyzer, term_number
 from bm25cli.errors import Bm25Error
+from bm25cli.kernels.scanner import HAN_MARKER
 from bm25cli.kernels.tokens import token_of
 from bm25cli.options import FIELDS, SearchOptions
 from bm25cli.remote.cluster import Cluster, Json, UnavailableError
@@ -97,8 +98,8 @@ def _chinese_candidates(parser: Parser, texts: Iterable[str]) -> Iterator[bytes]
         run: list[bytes] = []
         end = 0
         for unit in parser.units(text.encode(errors="replace")):
-            run = run[1 - _LONGEST_CHINESE_WORD :] if unit.start == end and unit.marker == HAN else []
+            run = run[1 - _LONGEST_CHINESE_WORD :] if unit.start == end and unit.marker == HAN_MARKER else []
             end = unit.end
-            if unit.marker == HAN:
+            if unit.marker == HAN_MARKER:
                 run.append(unit.parts[0])
                 yield from (b"".join(run[first:]) for first in range(len(run) - 1))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from bm25cli.analysis.analyzer import HAN, term_number
+from bm25cli.analysis.analyzer import term_number
 from bm25cli.analysis.stop_words import ENGLISH
 from bm25cli.errors import Bm25Error
+from bm25cli.kernels.matcher import ANYTHING, BLANKS, SAME_LINE
+from bm25cli.kernels.scanner import HAN_MARKER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +24,6 @@ LONGEST_QUERY = 32_768  # characters
 JOINED_WEIGHT = 0.3
 _LONGEST_CHINESE_WORD = 8
 _CHINESE_STOPS = str.maketrans("，。、；！？", "      ")
-
-# What may stand between two words: see kernels/matcher.py.
-_ANYTHING, _SAME_LINE, _BLANKS = range(3)
 
 
 class Term:
@@ -70,7 +69,7 @@ def single_term(word: str, stem: bytes, weight: float = 1.0, origin: str = "quer
     number = term_number(stem)
     clause.terms.append(Term(stem.decode(), number))
     clause.groups.append((-1, [0]))
-    clause.patterns.append([(_ANYTHING, 0, (number,))])
+    clause.patterns.append([(ANYTHING, 0, (number,))])
     clause.initials = stem[:1]
     return clause
 
@@ -124,7 +123,7 @@ class Parser:
         units = self.units(text.encode(errors="replace"))
         if not units:
             raise Bm25Error(f"{text!r} has no word in it, so it cannot be required or excluded; search with -F or -E")
-        return self._sequence(text, units, _ANYTHING)
+        return self._sequence(text, units, ANYTHING)
 
     def joined_words(self, clauses: Sequence[Clause]) -> list[Clause]:
         """For `rate limit`, the one word `ratelimit`, if some text has it. That also stands for `RateLimit`."""
@@ -176,7 +175,7 @@ class Parser:
         if not units:
             return
         if is_phrase:
-            yield self._sequence(f'"{data.decode()}"', units, _ANYTHING)
+            yield self._sequence(f'"{data.decode()}"', units, ANYTHING)
             return
         if len(units) > 1 and units[-1].spellings == [b"s"] and data[: units[-1].start].endswith((b"'", "’".encode())):
             units.pop()
@@ -188,16 +187,16 @@ class Parser:
             run = units[start:end]
             word = data[run[0].start if start else 0 : run[-1].end if end < len(units) else len(data)].decode()
             start = end
-            if run[0].marker == HAN:
+            if run[0].marker == HAN_MARKER:
                 yield from self._chinese(data, run)
             elif end == len(units) and data[run[-1].end :] == b"*" and not run[0].marker:
-                yield self._sequence(word, run, _SAME_LINE, is_prefix=True)
+                yield self._sequence(word, run, SAME_LINE, is_prefix=True)
             elif len(run) == 1 and len(run[0].parts) == 1:
                 clause = single_term(word, run[0].parts[0])
                 clause.is_stop_word = run[0].spellings[0] in stop_words
                 yield from self._with_synonyms(clause)
             else:
-                yield from self._with_synonyms(self._sequence(word, run, _SAME_LINE))
+                yield from self._with_synonyms(self._sequence(word, run, SAME_LINE))
 
     def _sequence(self, word: str, units: Sequence[Unit], gap: int, is_prefix: bool = False) -> Clause:
         clause = Clause(word)
@@ -214,7 +213,7 @@ class Parser:
                 wanted.append(unit.spellings[-1])
             clause.groups.append((clause.add_term(whole) if whole else -1, parts))
             is_touching = at and unit.marker and units[at - 1].marker and units[at - 1].end == unit.start
-            steps.append((_BLANKS if is_touching else gap, term_number(whole) if whole else 0, wanted))
+            steps.append((BLANKS if is_touching else gap, term_number(whole) if whole else 0, wanted))
         clause.patterns.append(steps)
         if is_prefix and (start := _start_of_id(units[-1])):
             clause.groups[-1] = self._add_prefix(clause, start), clause.groups[-1][1]
@@ -243,14 +242,14 @@ class Parser:
             while start not in longest and end < len(run) and end not in longest:
                 end += 1
             typed = data[run[start].start : run[end - 1].end].decode()
-            together = self._sequence(typed, run[start:end], _SAME_LINE)
+            together = self._sequence(typed, run[start:end], SAME_LINE)
             together.weight = 0
             yield together
             for first in range(start, end):
                 for last in range(longest.get(first, 0), first + 1, -1):
                     if (first, last) in words:
                         clause = single_term(typed, words[first, last])
-                        clause.patterns = self._sequence(typed, run[first:last], _SAME_LINE).patterns
+                        clause.patterns = self._sequence(typed, run[first:last], SAME_LINE).patterns
                         for each in self._with_synonyms(clause):
                             each.is_required = False
                             yield each
@@ -291,9 +290,9 @@ class Parser:
         units = self.units(word.encode())
         if not units:
             return None
-        clause = self._sequence(word, units, _ANYTHING)
+        clause = self._sequence(word, units, ANYTHING)
         joined = b"".join(unit.parts[0] for unit in units)
-        if all(unit.marker == HAN for unit in units) and self._snapshot.frequency(term_number(joined)):
+        if all(unit.marker == HAN_MARKER for unit in units) and self._snapshot.frequency(term_number(joined)):
             patterns = clause.patterns
             clause = single_term(word, joined)
             clause.patterns, clause.initials = patterns, bytes(unit.parts[0][0] for unit in units)

@@ -7,10 +7,11 @@ Only the ids of log records are not in the vocabulary.
 
 from __future__ import annotations
 
-from bm25cli.analysis.analyzer import SYLLABLE, term_number
+from bm25cli.analysis.analyzer import term_number
 from bm25cli.analysis.folding import fold
 from bm25cli.kernels.inverter import COLOURED, UNLISTED
 from bm25cli.kernels.line_finder import flagged_extents, passages_with
+from bm25cli.kernels.scanner import SYLLABLE_MARKER
 from bm25cli.kernels.sieve import COPIED, RECODED, SPLITS_LINE, STAMP_WORDS_SHIFT
 from bm25cli.search.vocabulary import may_be_in_an_id, spellings_with
 
@@ -58,11 +59,11 @@ def _folded(character: str, following: str) -> bytes:
     if "\uac00" <= character <= "\ud7a3" and (not following or _is_jamo(following) or "\ud800" <= following < "\ue000"):
         return _UNKNOWN
     folded = fold(ord(character))
-    if folded and folded[0] >= SYLLABLE:
+    if folded and folded[0] >= SYLLABLE_MARKER:
         folded = folded.removesuffix(b" ")
-    if max(folded[1:], default=0) >= SYLLABLE:
+    if max(folded[1:], default=0) >= SYLLABLE_MARKER:
         return _UNKNOWN
-    if folded and folded[0] >= SYLLABLE:  # a word by itself
+    if folded and folded[0] >= SYLLABLE_MARKER:  # a word by itself
         return b" %b " % folded[1:] if len(folded[1:].decode()) == 1 else _UNKNOWN
     return folded.translate(_RUN_BYTES)
 
