@@ -42,7 +42,7 @@ cdef class Ranker:
     cdef int _enter_target(self, Py_ssize_t number) except -1
     cdef int _enter_shard(self, Py_ssize_t number) except -1
     cdef inline double _floor(self, double factor, i64 newest) noexcept
-    @cython.locals(shortlist=Shortlist, bound=double, floor=double, is_uneven=bint, index=Py_ssize_t)
+    @cython.locals(shortlist=Shortlist, bound=double, floor=double, by_time=bint, is_uneven=bint, index=Py_ssize_t)
     cdef int _rank_window(self, Py_ssize_t low, Py_ssize_t high) except -1
     @cython.locals(shortlist=Shortlist, kept=Py_ssize_t, index=Py_ssize_t, passage=Py_ssize_t, file=Py_ssize_t, partial=double)
     cdef int _weigh_by_file(self) except -1

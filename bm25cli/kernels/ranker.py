@@ -132,7 +132,8 @@ class Ranker:
         self.window_newest = LATEST
         if bound + self.window_path < self._floor(self.highest_factor, LATEST):
             return 0
-        is_uneven = self.shard.segment.records or self.shard.gap_count or self.target.is_narrowed
+        by_time = self.shard.segment.records and (self.filters_time or self.threshold >= 0)
+        is_uneven = by_time or self.shard.gap_count or self.target.is_narrowed
         if (is_uneven or (self.window_path and self.threshold >= 0)) and not self._survey(low, high):
             return 0
         floor = self._floor(self.highest_factor, self.window_newest) - self.window_path
