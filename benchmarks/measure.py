@@ -55,7 +55,7 @@ def with_peak_memory(command: Command, cwd: Path | None = None) -> tuple[float, 
 
     def sample() -> None:
         nonlocal peak
-        while not finished.wait(0.05):
+        while not finished.wait(0.1):
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in psutil.Process().children(recursive=True)))
 

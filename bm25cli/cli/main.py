@@ -29,6 +29,7 @@ COMMANDS = {
     "fuse": "bm25cli.cli.commands.fuse",
     "push": "bm25cli.cli.commands.push",
 }
+READ_WITHOUT_TYPER = ("search", "index")  # when well-formed: importing it takes longer than a small index does
 PROGRAM_FLAGS = ("-h", "--help", "-V", "--version")
 
 
@@ -72,7 +73,7 @@ def load_command(name: str) -> grammar.Command:
 def _dispatch(words: list[str]) -> int:
     if words and words[0] not in COMMANDS and words[0] not in PROGRAM_FLAGS:
         words = ["search", *words]
-    if words and words[0] == "search" and (call := grammar.read(load_command("search"), words[1:])):
+    if words and words[0] in READ_WITHOUT_TYPER and (call := grammar.read(load_command(words[0]), words[1:])):
         return call.command.run(call)
     from bm25cli.cli import app
 
