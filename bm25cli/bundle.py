@@ -1,6 +1,6 @@
 """Imports the package's modules from one file of bytecode, which setup.py puts in a wheel.
 
-A search loads fifty small modules, and looking each one up on disk is a fifth of its time. A checkout has no bundle.
+A search loads fifty small modules, and looking each one up on disk is a tenth of its time. A checkout has no bundle.
 """
 
 import marshal
