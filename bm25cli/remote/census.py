@@ -11,11 +11,10 @@ from bm25cli.options import FIELDS, SearchOptions
 from bm25cli.remote.cluster import Cluster, Json, UnavailableError
 from bm25cli.remote.schema import PASSAGE, RECORD, TERMS
 from bm25cli.search.context import Context
-from bm25cli.search.query import Parser, Term
+from bm25cli.search.query import LONGEST_CHINESE_WORD, Parser, Term
 from bm25cli.search.snapshot import Snapshot
 
 LONGEST_QUERY = 2000  # characters
-_LONGEST_CHINESE_WORD = 8
 _COUNTS_AT_ONCE = 200
 
 
@@ -98,7 +97,7 @@ def _chinese_candidates(parser: Parser, texts: Iterable[str]) -> Iterator[bytes]
         run: list[bytes] = []
         end = 0
         for unit in parser.units(text.encode(errors="replace")):
-            run = run[1 - _LONGEST_CHINESE_WORD :] if unit.start == end and unit.marker == HAN_MARKER else []
+            run = run[1 - LONGEST_CHINESE_WORD :] if unit.start == end and unit.marker == HAN_MARKER else []
             end = unit.end
             if unit.marker == HAN_MARKER:
                 run.append(unit.parts[0])

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     Match = tuple[int, int, int, int]  # start and end byte, first and end word
 
 SCORE_UNIT = 1 / in_units(1.0)
-_MOST_MARKS = 1000
+MOST_MARKS = 1000
 
 
 class PassageHit(Hit):
@@ -142,7 +142,7 @@ class PassageHit(Hit):
             self._spans = [] if text is None else self.view.spans_in(self.file, text)
         return self._spans
 
-    def find(self, clause: Clause, limit: int = _MOST_MARKS) -> list[Match]:
+    def find(self, clause: Clause, limit: int = MOST_MARKS) -> list[Match]:
         """Where the clause is in the text."""
         context = self.execution.context
         if context.read_last is not self:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 LONGEST_QUERY = 32_768  # characters
 JOINED_WEIGHT = 0.3
-_LONGEST_CHINESE_WORD = 8
+LONGEST_CHINESE_WORD = 8
 _CHINESE_STOPS = str.maketrans("，。、；！？", "      ")
 
 
@@ -232,7 +232,7 @@ class Parser:
         words = {
             (start, end): b"".join(characters[start:end])
             for start in range(len(run))
-            for end in range(start + 2, min(start + _LONGEST_CHINESE_WORD, len(run)) + 1)
+            for end in range(start + 2, min(start + LONGEST_CHINESE_WORD, len(run)) + 1)
         }
         words = {place: word for place, word in words.items() if self._snapshot.frequency(term_number(word))}
         longest = dict(list(words))

@@ -16,6 +16,7 @@ from bm25cli.kernels.clock import EITHER_ORDER, KIND_SHIFT, LEVEL_MASK, order_ev
 from bm25cli.kernels.leaders import Timeline
 from bm25cli.search.context import Context
 from bm25cli.search.dispatch import is_exact
+from bm25cli.search.passages import MOST_MARKS
 from bm25cli.search.reading import Text
 from bm25cli.search.records import SAY_DATE_ORDER, UNCLEAR_DATES, time_window
 from bm25cli.search.snapshot import Snapshot
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from bm25cli.search.query import Clause
     from bm25cli.search.tail.assembly import Record
 
-_MOST_MARKS = 1000
 _RECENT = 2 * 86_400_000  # milliseconds
 
 
@@ -149,7 +149,7 @@ class Judge:
         terms = []
         spans: list[tuple[int, int]] = []
         for clause in self._marked:
-            matches = self._find(clause, _MOST_MARKS)
+            matches = self._find(clause, MOST_MARKS)
             spans += [(offset + start, offset + end) for start, end, _, _ in matches]
             if matches and clause.weight:
                 part = len(matches) * (self.k1 + 1) / (len(matches) + self.k1)
