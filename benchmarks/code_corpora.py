@@ -1,6 +1,7 @@
 """The code that semble's queries were labelled on.
 
 `python -m benchmarks.code_corpora FOLDER` fetches it with pip, npm and apt-get (which needs Debian 12's deb-src lines).
+The labels are the files in benchmarks/annotations of https://github.com/MinishLab/semble.
 """
 
 import json
@@ -22,7 +23,8 @@ class Corpus(NamedTuple):
     labelled_as: str  # what the labels call that folder
 
 
-CORPORA = {
+# semble's authors publish a figure for these.
+PUBLISHED = {
     "aiohttp": Corpus("pypi", "aiohttp==3.14.5", "aiohttp", "aiohttp/"),
     "axios": Corpus("npm", "axios@1.23.0", "package/lib", "lib/"),
     "click": Corpus("pypi", "click==8.3.2", "click", "src/click/"),
@@ -36,6 +38,8 @@ CORPORA = {
     "starlette": Corpus("pypi", "starlette==1.11.2", "starlette", "starlette/"),
     "trpc": Corpus("npm", "@trpc/server@11.37.2", "package/src", "packages/server/src/"),
     "zod": Corpus("npm", "zod@4.3.6", "package/src", "packages/zod/src/"),
+}
+OTHER_LANGUAGES = {
     "commons-lang": Corpus("debian source", "libcommons-lang3-java", "*/src/main/java", "src/main/java/"),
     "curl": Corpus("debian source", "curl", "*/lib", "lib/"),
     "guzzle": Corpus("debian", "php-guzzlehttp-guzzle", "usr/share/php/GuzzleHttp", "src/"),
@@ -44,6 +48,19 @@ CORPORA = {
     "sinatra": Corpus("debian source", "ruby-sinatra", "*/lib", "lib/"),
     "tokio": Corpus("debian source", "rust-tokio", "*/src", "tokio/src/"),
 }
+# Fit no weight to these: they tell how the ranking does on code that it was not made for.
+HELD_OUT = {
+    "abseil-cpp": Corpus("debian source", "abseil", "*/absl", "absl/"),
+    "aeson": Corpus("debian source", "haskell-aeson", "*/src/Data/Aeson", "src/Data/Aeson/"),
+    "chi": Corpus("debian source", "golang-github-go-chi-chi", "*", ""),
+    "cobra": Corpus("debian source", "golang-github-spf13-cobra", "*", ""),
+    "gin": Corpus("debian", "golang-github-gin-gonic-gin-dev", "usr/share/gocode/src/github.com/gin-gonic/gin", ""),
+    "libuv": Corpus("debian source", "libuv1", "*/src", "src/"),
+    "monolog": Corpus("debian", "php-monolog", "usr/share/php/Monolog", "src/Monolog/"),
+    "rack": Corpus("debian", "ruby-rack", "usr/**/lib/rack", "lib/rack/"),
+    "xmonad": Corpus("debian source", "xmonad", "*/src/XMonad", ""),
+}
+CORPORA = PUBLISHED | OTHER_LANGUAGES | HELD_OUT
 
 # The command that downloads a package, and a glob for the archive that it leaves.
 _DOWNLOADS = {
@@ -54,24 +71,25 @@ _DOWNLOADS = {
 }
 
 
-def fetch(corpus: Corpus, target: Path) -> None:
+def fetch(corpus: Corpus, target: Path) -> bool:
     command, pattern = _DOWNLOADS[corpus.registry]
     with tempfile.TemporaryDirectory() as scratch:
         if subprocess.run([*command, corpus.package], cwd=scratch, check=False).returncode:
             print(f"{corpus.package} could not be downloaded, and is left out", file=sys.stderr)
-            return
+            return False
         archive, unpacked = next(Path(scratch).glob(pattern)), Path(scratch, "unpacked")
         if archive.suffix == ".deb":
             subprocess.run(["dpkg-deb", "--extract", archive, unpacked], check=True)
         else:
             shutil.unpack_archive(archive, unpacked, "zip" if archive.suffix == ".whl" else None)
         shutil.move(next(unpacked.glob(corpus.folder)), target)
+    return True
 
 
 def code_collections(labels: Path, code: Path) -> Iterator[Collection]:
     """Labelled files that this version of a package lacks are left out, as are queries with none left."""
     for name, corpus in CORPORA.items():
-        if not (code / name).is_dir():
+        if not ((code / name).is_dir() and (labels / f"{name}.json").is_file()):
             continue
         queries = []
         for entry in json.loads((labels / f"{name}.json").read_text(encoding="utf-8")):
@@ -80,7 +98,7 @@ def code_collections(labels: Path, code: Path) -> Iterator[Collection]:
             paths = [path.removeprefix(corpus.labelled_as) for path in paths]
             if gains := {path: 1 for path in paths if (code / name / path).exists()}:
                 queries.append((entry["query"], gains))
-        yield Collection(name, code / name, list(queries))
+        yield Collection(name, code / name, queries)
 
 
 def main() -> None:
@@ -88,9 +106,8 @@ def main() -> None:
         sys.exit(__doc__)
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
-    for name, corpus in CORPORA.items():
-        if not (folder / name).exists():
-            fetch(corpus, folder / name)
+    fetched = [(folder / name).exists() or fetch(corpus, folder / name) for name, corpus in CORPORA.items()]
+    sys.exit(0 if all(fetched) else 1)
 
 
 if __name__ == "__main__":

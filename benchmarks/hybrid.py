@@ -15,14 +15,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmarks.code_corpora import CORPORA, code_collections
-from benchmarks.judgments import Collection, judged_collections, ndcg
+from benchmarks.code_corpora import PUBLISHED, code_collections
+from benchmarks.judgments import ENGLISH, Collection, judged_collections, ndcg
 from benchmarks.measure import medians, report
 from bm25cli.cli.models import prepare_libraries
 from bm25cli.neural import HybridIndex
 
-ENGLISH = ["scifact", "cranfield", "cisi", "cacm"]
-CODE = [name for name, corpus in CORPORA.items() if corpus.registry in ("pypi", "npm")]
 MODES: dict[str, dict[str, Any]] = {
     "bm25": {},
     "embedding": {"hybrid": True, "fusion": "rrf", "fusion_weight": 1.0},
@@ -98,7 +96,7 @@ def main() -> None:
         os.environ["BM25_CACHE_DIR"] = str(work / "indexes")
         found = code_collections(*given.code) if given.code else judged_collections(given.judged, work / "judged")
         by_name = {collection.name: collection for collection in found}
-        collections = [by_name[name] for name in given.sets or (CODE if given.code else ENGLISH)]
+        collections = [by_name[name] for name in given.sets or (PUBLISHED if given.code else ENGLISH)]
         if given.modes:
             quality(collections, given.modes, given.sample, given.options)
         if given.runs and not (given.code or given.sets):

@@ -11,6 +11,7 @@ from typing import Any
 from bm25cli.api import Index
 
 Gains = Mapping[str, int]  # by path below the folder
+ENGLISH = ["cacm", "cisi", "cranfield", "scifact"]
 
 
 @dataclass

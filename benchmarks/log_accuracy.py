@@ -1,4 +1,4 @@
-"""Times, levels and groups against loghub's labels: python benchmarks/log_accuracy.py FOLDER
+"""Times, levels and groups against loghub's labels: python -m benchmarks.log_accuracy FOLDER
 
 FOLDER holds NAME_2k.log and NAME_2k.log_structured.csv from https://github.com/logpai/loghub. Needs drain3.
 Grouping accuracy is the share of lines whose group holds exactly the lines of their labelled template.

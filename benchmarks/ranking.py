@@ -10,18 +10,19 @@ from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
 
-from benchmarks.code_corpora import CORPORA, code_collections
-from benchmarks.judgments import Collection, judged_collections, ndcg
+from benchmarks.code_corpora import HELD_OUT, OTHER_LANGUAGES, PUBLISHED, code_collections
+from benchmarks.judgments import ENGLISH, Collection, judged_collections, ndcg
 from bm25cli.api import Index
 
 _TUNED_ON = ["aiohttp", "axios", "click", "fastapi", "httpx", "redux", "zod"]
-_PUBLISHED = [name for name, corpus in CORPORA.items() if corpus.registry in ("pypi", "npm")]
 GROUPS = {
     "7 tuned on": _TUNED_ON,
-    "6 others": [name for name in _PUBLISHED if name not in _TUNED_ON],
-    "all 13": _PUBLISHED,
-    "7 in other languages": [name for name in CORPORA if name not in _PUBLISHED],
-    "English": ["cacm", "cisi", "cranfield", "scifact"],
+    "6 others": [name for name in PUBLISHED if name not in _TUNED_ON],
+    "all 13": list(PUBLISHED),
+    "7 in other languages": list(OTHER_LANGUAGES),
+    "9 held out": list(HELD_OUT),
+    "3 in Go": ["chi", "cobra", "gin"],
+    "English": ENGLISH,
 }
 
 # The module of bm25cli.search, and the values that switch a signal off.
