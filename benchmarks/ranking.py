@@ -32,7 +32,7 @@ SIGNALS: dict[str, tuple[str, dict[str, object]]] = {
     "words in a definition": ("evidence", {"DEFINITION": 0}),
     "defines the name": ("wording", {"_defines": lambda *_: False}),
     "words close together": ("wording", {"NEARNESS": 0}),
-    "joined words": ("query", {"JOINED_WEIGHT": 0}),
+    "joined words": ("parser", {"JOINED_WEIGHT": 0}),
     "classes of files": ("file_classes", {"CLASSES": ()}),
 }
 

@@ -2,9 +2,10 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from bm25cli.api import Index, all_indexes, analyze, forget_missing, kernels_compiled
+    from bm25cli.api import Index, analyze, kernels_compiled
     from bm25cli.errors import Bm25Error
     from bm25cli.hits import Adjustment, FieldCount, Group, Hit, Line, Results, Stage, TermScore
+    from bm25cli.inventory import all_indexes, forget_missing
     from bm25cli.options import IndexOptions, SearchOptions
 else:
 
@@ -12,9 +13,12 @@ else:
         # Loaded on first use, so that each command imports only what it needs.
         if name not in __all__:
             raise AttributeError(f"module 'bm25cli' has no attribute {name!r}")
-        from bm25cli import api, errors, hits, options
+        homes = ("errors", "options", "hits", "api", "inventory")
+        modules = (__import__(f"bm25cli.{home}", fromlist=[name]) for home in homes)
+        return next(getattr(module, name) for module in modules if hasattr(module, name))
 
-        return next(getattr(module, name) for module in (errors, hits, options, api) if hasattr(module, name))
+    def __dir__():
+        return [*__all__, "__version__"]
 
 
 __version__ = "0.1.0"

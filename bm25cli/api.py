@@ -11,7 +11,7 @@ from bm25cli.indexing.keeper import Update
 from bm25cli.options import IndexOptions, SearchOptions
 from bm25cli.search.dispatch import explain_place, find_hits, needs_no_index
 from bm25cli.search.paths import Places
-from bm25cli.search.snapshot import Snapshot
+from bm25cli.session import ATTEMPTS, Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,13 +27,13 @@ if TYPE_CHECKING:
     from bm25cli.search.explanation import Explanation
     from bm25cli.search.histogram import Histogram
     from bm25cli.search.occurrences import Occurrences
+    from bm25cli.search.snapshot import Snapshot
     from bm25cli.search.tail.follow import Tail
 
     Answer = TypeVar("Answer")
 
 _DEFAULTS = SearchOptions()
 _EVERY_WORD = SearchOptions(require_all=True, top=None)
-_ATTEMPTS = 3
 
 
 class Index:
@@ -50,7 +50,7 @@ class Index:
         self.analyzer = Analyzer(options)
         self._paths = [os.fspath(path) for path in paths]
         self._places = Places(self._paths, options, self.analyzer, progress)
-        self._snapshot: Snapshot | None = None
+        self._session = Session(self._places)
 
     def search(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Results:
         """`changes` are fields of `SearchOptions`. An empty query finds every passage that passes the filters."""
@@ -66,7 +66,7 @@ class Index:
 
         def hits(found: Iterator[Hit]) -> Iterator[Hit]:
             given = 0
-            for _ in range(_ATTEMPTS):
+            for _ in range(ATTEMPTS):
                 try:
                     for rank, hit in enumerate(found, 1):
                         if options.top is not None and rank > options.top:
@@ -77,7 +77,7 @@ class Index:
                             yield hit
                     return
                 except DamagedIndexError as error:
-                    self._condemn(error, results.notes)
+                    self._session.condemn(error, results.notes)
                     found = self.with_snapshot(start, True, results.notes)
             raise Bm25Error("the index is damaged as soon as it is written; check the disk of the cache folder")
 
@@ -144,59 +144,16 @@ class Index:
 
     def with_snapshot(self, use: Callable[[Snapshot], Answer], refresh: bool, notes: list[str]) -> Answer:
         """Calls `use` with the files as they are now, and again after a rebuild if it meets damage."""
-        for _ in range(_ATTEMPTS - 1):
-            try:
-                return use(self._open(refresh, Update(notes)))
-            except DamagedIndexError as error:
-                self._condemn(error, notes)
-                refresh = True
-        return use(self._open(refresh, Update(notes)))
-
-    def _open(self, refresh: bool, update: Update) -> Snapshot:
-        snapshot = self._snapshot
-        if snapshot is not None and not refresh:
-            return snapshot
-        if snapshot is not None:
-            snapshot.close()
-        if self._places.follow_links():
-            snapshot = self._snapshot = None
-        opened = [(place, catalog) for place in self._places if (catalog := self._places.open(place, update, refresh))]
-        if snapshot is None or [view.catalog for view in snapshot.views] != [catalog for _, catalog in opened]:
-            self._snapshot = None
-            snapshot = self._snapshot = Snapshot(opened)
-        return snapshot
-
-    def _condemn(self, error: DamagedIndexError, notes: list[str]) -> None:
-        from bm25cli.inventory import faults_of
-
-        self._snapshot = None
-        keepers = {place.keeper for place in self._places if place.keeper}
-        failing = [keeper for keeper in keepers if keeper.catalog and faults_of(keeper.catalog)]
-        for keeper in failing or keepers:
-            keeper.condemn(error, Update(notes))
+        return self._session.with_snapshot(use, refresh, notes)
 
     def update(self, rebuild: bool = False) -> Update:
-        update = Update()
-        for place in self._places if rebuild else ():
-            self._places.open(place, update, refresh=False, build=False)
-            if place.keeper:
-                from bm25cli.store.vector_files import discard_damaged_vectors
-
-                place.keeper.condemn(None, update)
-                discard_damaged_vectors(place.keeper.location.folder)
-        try:
-            snapshot = self._open(True, update)
-        except DamagedIndexError as error:
-            self._condemn(error, update.notes)
-            snapshot = self._open(True, update)
-        update.problems = list(snapshot.problems)
-        return update
+        return self._session.update(rebuild)
 
     def repair(self, error: DamagedIndexError) -> list[str]:
         """Rebuilds after a hit's text or explanation, which are read on demand, met damage. Returns notes."""
         notes: list[str] = []
-        self._condemn(error, notes)
-        self._open(True, Update(notes))
+        self._session.condemn(error, notes)
+        self._session.open(True, Update(notes))
         return notes
 
     def watcher(
@@ -231,18 +188,9 @@ class Index:
 
     def skipped(self) -> list[tuple[str, str]]:
         """Each file or folder that is not searched, with the reason."""
-        from bm25cli.sources.walk import Walker
+        from bm25cli.inventory import skipped_files
 
-        def reasons(snapshot: Snapshot) -> list[tuple[str, str]]:
-            found = []
-            for view in snapshot.views:
-                found += [(label, view.catalog.traits(file).skipped) for file, label in view.labels()]
-                if not view.place.files:
-                    left_out = Walker(view.place.folder, self.options).left_out()
-                    found += [(view.place.prefix + os.fsdecode(path), reason) for path, reason in left_out]
-            return sorted((label, reason) for label, reason in found if reason)
-
-        return self.with_snapshot(reasons, True, [])
+        return self.with_snapshot(lambda snapshot: skipped_files(snapshot, self.options), True, [])
 
     def explain(self, query: str, place: str, options: SearchOptions | None = None) -> Explanation:
         """`place` is FILE, for its best passage, or FILE:LINE."""
@@ -273,46 +221,27 @@ class Index:
 
     def status(self) -> list[Status]:
         """One for each PATH that has an index. Nothing is built or updated."""
-        from bm25cli.inventory import Status
-        from bm25cli.search.snapshot import View
+        from bm25cli.inventory import statuses
 
-        found = []
-        for place in self._places:
-            catalog = self._places.existing(place)
-            if catalog is not None:
-                found.append(Status(View(place, catalog, 0, ())))
-        return found
+        return statuses(self._places)
 
     def check(self) -> list[str]:
         """Verifies every byte, and returns the faults."""
-        from bm25cli.inventory import faults_of
-        from bm25cli.store.vector_files import damaged_vectors
+        from bm25cli.inventory import check
 
-        faults: list[str] = []
-        for place in self._places:
-            try:
-                catalog = self._places.existing(place)
-                if catalog is None:
-                    raise Bm25Error(f"{place.prefix or os.fsdecode(place.folder)} has no index; `bm25 index` builds it")
-                faults += faults_of(catalog)
-                faults += damaged_vectors(catalog.folder).values()
-            except DamagedIndexError as error:
-                faults.append(str(error))
-        return faults
+        return check(self._places)
 
     def forget(self) -> list[str]:
         """Deletes the PATHs' own indexes, whatever their options, and returns the folders that had one."""
         from bm25cli.inventory import forget_roots
         from bm25cli.store.location import Location
 
-        self._snapshot = None
+        self._session.drop_snapshot()
         roots = {place.folder for place in self._places}
         return forget_roots(roots, {Location(root, self.options).folder: root for root in roots})
 
     def close(self) -> None:
-        if self._snapshot is not None:
-            self._snapshot.close()
-        self._snapshot = None
+        self._session.drop_snapshot()
         self._places.close()
 
     def __enter__(self) -> Self:
@@ -337,19 +266,6 @@ def _checked(options: IndexOptions) -> IndexOptions:
 def analyze(text: str, options: IndexOptions | None = None) -> list[Token]:
     """The terms that a text is indexed under."""
     return Analyzer(_checked(options or IndexOptions())).tokens(text.encode(errors="replace"))
-
-
-def all_indexes() -> list[Status]:
-    from bm25cli import inventory
-
-    return inventory.all_indexes()
-
-
-def forget_missing() -> list[str]:
-    """Deletes the indexes whose folder is gone, and returns those folders."""
-    from bm25cli import inventory
-
-    return inventory.forget_missing()
 
 
 def kernels_compiled() -> bool:

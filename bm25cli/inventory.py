@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from ast import literal_eval
 
-from bm25cli.errors import DamagedIndexError
-from bm25cli.search.paths import Place
-from bm25cli.search.snapshot import View
+from bm25cli.errors import Bm25Error, DamagedIndexError
+from bm25cli.options import IndexOptions
+from bm25cli.search.paths import Place, Places
+from bm25cli.search.snapshot import Snapshot, View
 from bm25cli.store.catalog import MANIFEST, Catalog, Manifest
 from bm25cli.store.location import copies_of, index_folders, is_data_file, remove_index
 from bm25cli.store.lock import WriterLock, watcher_of
 from bm25cli.store.segment import TOTALS
-from bm25cli.store.vector_files import vector_bytes
+from bm25cli.store.vector_files import damaged_vectors, vector_bytes
 
 _SHAPE = ("holds", "hidden", "no_ignore", "follow", "encoding", "language", "dictionary", "log_formats")
 _PLAIN_SHAPE = ("tree", False, False, False, None, "english", None, ())
@@ -49,7 +50,24 @@ def _size(entry: os.DirEntry[str]) -> int:
         return 0
 
 
+def statuses(places: Places) -> list[Status]:
+    return [Status(View(place, catalog, 0, ())) for place in places if (catalog := places.existing(place))]
+
+
+def skipped_files(snapshot: Snapshot, options: IndexOptions) -> list[tuple[str, str]]:
+    from bm25cli.sources.walk import Walker
+
+    found = []
+    for view in snapshot.views:
+        found += [(label, view.catalog.traits(file).skipped) for file, label in view.labels()]
+        if not view.place.files:
+            left_out = Walker(view.place.folder, options).left_out()
+            found += [(view.place.prefix + os.fsdecode(path), reason) for path, reason in left_out]
+    return sorted((label, reason) for label, reason in found if reason)
+
+
 def all_indexes() -> list[Status]:
+    """Every index in the cache that can be opened, in the order of their folders."""
     found = []
     for folder in index_folders():
         try:
@@ -88,6 +106,20 @@ def forget_missing() -> list[str]:
     """Deletes the indexes whose folder is gone, and returns those folders."""
     roots = {_root_of(folder) for folder in index_folders()}
     return forget_roots({root for root in roots if root and not os.path.isdir(root)}, {})
+
+
+def check(places: Places) -> list[str]:
+    faults: list[str] = []
+    for place in places:
+        try:
+            catalog = places.existing(place)
+            if catalog is None:
+                raise Bm25Error(f"{place.prefix or os.fsdecode(place.folder)} has no index; `bm25 index` builds it")
+            faults += faults_of(catalog)
+            faults += damaged_vectors(catalog.folder).values()
+        except DamagedIndexError as error:
+            faults.append(str(error))
+    return faults
 
 
 def faults_of(catalog: Catalog) -> list[str]:

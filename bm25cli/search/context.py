@@ -6,7 +6,7 @@ from bm25cli.kernels.matcher import Matcher
 from bm25cli.kernels.scorer import Formula
 from bm25cli.ranking.formulas import CURVES, idf
 from bm25cli.ranking.model import Model
-from bm25cli.search.query import Parser
+from bm25cli.search.parser import Parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from bm25cli.errors import Bm25Error
 
 
 def run(call: Call) -> int:
-    from bm25cli.api import forget_missing
     from bm25cli.evaluation.beir import forget_documents
+    from bm25cli.inventory import forget_missing
 
     path = call.arguments[0] if call.arguments else "."
     if "missing" in call.values:

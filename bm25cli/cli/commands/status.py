@@ -27,11 +27,11 @@ def run(call: Call) -> int:
     if "skipped" in call.values:
         return _list_skipped(call)
     if "all" in call.values:
-        from bm25cli.api import all_indexes
+        from bm25cli.inventory import all_indexes
 
         if call.arguments:
             raise Bm25Error("--all lists every index and takes no PATH; leave one of them out")
-        statuses = sorted(all_indexes(), key=lambda status: status.root)
+        statuses = all_indexes()
     else:
         with opened(call, call.arguments) as index:
             statuses = index.status()
