@@ -8,7 +8,17 @@ if TYPE_CHECKING:
     from datetime import datetime
 
 
-class FieldCount:
+class Printable:
+    """Prints its attributes, as a dataclass would."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        names = self.__slots__ or vars(self)
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
+
+class FieldCount(Printable):
     """One field's input to a term's score: it adds `weight * count / (1 - b + b * length / average)` to tf′."""
 
     __slots__ = ("average", "b", "count", "field", "length", "weight")
@@ -22,7 +32,7 @@ class FieldCount:
         self.b = b
 
 
-class TermScore:
+class TermScore(Printable):
     """One term's share of a hit's score."""
 
     __slots__ = ("df", "fields", "idf", "origin", "term", "tf", "tf_part", "weight", "word")
@@ -54,7 +64,7 @@ class TermScore:
         return self.weight * self.idf * self.tf_part
 
 
-class Adjustment:
+class Adjustment(Printable):
     """A share of a hit's score that belongs to no one term."""
 
     __slots__ = ("note", "reason", "score", "stage")
@@ -66,7 +76,7 @@ class Adjustment:
         self.stage = stage  # the name of the Stage whose share it is part of
 
 
-class Stage:
+class Stage(Printable):
     """What one retriever or reranker made of a hit, and how much of the hit's score is due to it."""
 
     __slots__ = ("name", "rank", "score", "share")
@@ -78,7 +88,7 @@ class Stage:
         self.share = share
 
 
-class Line:
+class Line(Printable):
     """A line of a file, without its line end."""
 
     __slots__ = ("data", "ending", "matches", "number", "offset")
@@ -97,7 +107,7 @@ class Line:
         return self.data.decode(errors="replace")
 
 
-class Group:
+class Group(Printable):
     """The hits that one hit stands for. `template` is what their first lines share, with `<*>` for the rest."""
 
     __slots__ = ("count", "first", "last", "template")
@@ -207,3 +217,6 @@ class Results:
 
     def __iter__(self) -> Iterator[Hit]:
         return self.hits
+
+    def __next__(self) -> Hit:
+        return next(self.hits)

@@ -6,6 +6,7 @@ import os
 from ast import literal_eval
 
 from bm25cli.errors import Bm25Error, DamagedIndexError
+from bm25cli.hits import Printable
 from bm25cli.options import IndexOptions
 from bm25cli.search.paths import Place, Places
 from bm25cli.search.snapshot import Snapshot, View
@@ -19,7 +20,7 @@ _SHAPE = ("holds", "hidden", "no_ignore", "follow", "encoding", "language", "dic
 _PLAIN_SHAPE = ("tree", False, False, False, None, "english", None, ())
 
 
-class Status:
+class Status(Printable):
     """`files`, `skipped`, `passages` and `text_bytes` are of the PATH that was asked about; the rest, of its index."""
 
     def __init__(self, view: View) -> None:

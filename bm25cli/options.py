@@ -11,20 +11,45 @@ if TYPE_CHECKING:
 
 FIELDS = ("body", "definition", "heading", "title", "tag", "name", "folder")
 VARIANTS = ("lucene", "robertson", "atire", "bm25l", "bm25+", "tfidf")
-FUSIONS = ("rrf", "minmax", "zscore")
+CHOICES = {
+    "syntax": ("words", "fixed", "regex"),
+    "case": ("sensitive", "ignore", "smart"),
+    "date_order": ("dmy", "mdy"),
+    "sort": ("score", "path", "time"),
+    "ranking": ("default", "plain"),
+    "variant": VARIANTS,
+    "unit": ("passage", "file"),
+    "fusion": ("rrf", "minmax", "zscore"),
+}
+LARGEST_NUMBER = 1000  # for k1 and weights
+_LISTS = {"log_formats", "must", "must_not", "globs", "types", "types_not", "stop_words", "relevant"}
+_COUNTS = {"top", "max_count"}
 
 
 class _Keywords:
     """Class attributes are the defaults; keywords override them."""
 
     def __init__(self, **values: Any) -> None:
-        for name in values:
-            if not hasattr(type(self), name):
-                raise Bm25Error(f"{type(self).__name__} has no option {name!r}")
-        self.__dict__.update(values)
+        kind = type(self)
+        for name, value in values.items():
+            if not hasattr(kind, name):
+                raise Bm25Error(f"{kind.__name__} has no option {name!r}")
+            if name in CHOICES:
+                if value not in CHOICES[name] and value != getattr(kind, name):
+                    raise Bm25Error(f"{name} must be one of {', '.join(CHOICES[name])}, not {value!r:.60}")
+            elif name in _COUNTS:
+                if value is not None and not (hasattr(value, "__index__") and value >= 0):
+                    raise Bm25Error(f"{name} must be a whole number, or None for no limit, not {value!r:.60}")
+            elif name in _LISTS and isinstance(value, str):  # which would be read letter by letter
+                values[name] = (value,)
+            elif name == "b" and isinstance(value, (int, float)):
+                values[name] = {"body": value}
+        self.__dict__ = values
 
     def but(self, **changes: Any) -> Self:
-        return type(self)(**{**self.__dict__, **changes})
+        changed = type(self)(**changes)
+        changed.__dict__ = self.__dict__ | changed.__dict__
+        return changed
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.__dict__.items())})"
@@ -100,3 +125,6 @@ class SearchOptions(_Keywords):
     @property
     def uses_models(self) -> bool:
         return self.hybrid or self.splade or self.rerank or self.colbert
+
+    def without_models(self) -> Self:
+        return self.but(hybrid=False, splade=False, rerank=False, colbert=False)

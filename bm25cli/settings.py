@@ -11,7 +11,7 @@ import stat
 
 from bm25cli.errors import Bm25Error
 from bm25cli.folders import config_file
-from bm25cli.options import FIELDS, FUSIONS, VARIANTS
+from bm25cli.options import CHOICES, FIELDS, LARGEST_NUMBER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 TREE_FILE = ".bm25.toml"
 LARGEST_FILE = 1 << 20
-LARGEST_NUMBER = 1_000_000
+WHEN = ("auto", "always", "never")
 
 
 def text(value: Any) -> str:
@@ -105,7 +105,7 @@ def field_weights(value: Any) -> dict[str, float]:
 def field_b(value: Any) -> dict[str, float]:
     if isinstance(value, int | float) or (isinstance(value, str) and "=" not in value):
         value = {"body": value}
-    return {field: number(b, 1) for field, b in _by_field(value, "a number or FIELD=NUMBER").items()}
+    return {field: fraction(b) for field, b in _by_field(value, "a number or FIELD=NUMBER").items()}
 
 
 def _by_field(value: Any, form: str) -> dict[str, Any]:
@@ -121,14 +121,14 @@ TREE_SETTINGS: dict[str, Check] = {
     "k1": number,
     "b": field_b,
     "weights": field_weights,
-    "ranking": one_of("default", "plain"),
-    "variant": one_of(*VARIANTS),
+    "ranking": one_of(*CHOICES["ranking"]),
+    "variant": one_of(*CHOICES["variant"]),
     "language": text,
     "stop_words": words,
     "synonyms": word_groups,
     "dictionary": file_path,
     "log_formats": patterns,
-    "date_order": one_of("dmy", "mdy"),
+    "date_order": one_of(*CHOICES["date_order"]),
     "tz": text,
     "globs": patterns,
     "hidden": yes_or_no,
@@ -138,10 +138,10 @@ TREE_SETTINGS: dict[str, Check] = {
 # A tree may come from a stranger. URLs, models and whatever else reaches outside it belong here.
 USER_SETTINGS: dict[str, Check] = {
     "follow": yes_or_no,
-    "color": one_of("auto", "always", "never"),
-    "hyperlinks": one_of("auto", "always", "never"),
+    "color": one_of(*WHEN),
+    "hyperlinks": one_of(*WHEN),
     "hyperlink_format": text,
-    "fusion": one_of(*FUSIONS),
+    "fusion": one_of(*CHOICES["fusion"]),
     "fusion_weight": fraction,
     "embedding_model": model,
     "splade_model": model,

@@ -298,7 +298,7 @@ complete -c bm25 -n '__bm25_runs fuse' -l fusion -x -a 'rrf minmax zscore' -d 'H
 complete -c bm25 -n '__bm25_runs fuse' -l weight -x -d 'Once for each RUN, in their order'
 complete -c bm25 -n '__bm25_runs fuse' -s l -l files-with-matches -d 'Merge files, not passages: drop :LINE from each name'
 complete -c bm25 -n '__bm25_runs fuse' -l query-id -x -d 'The query of JSON hits that name none'
-complete -c bm25 -n '__bm25_runs fuse' -l no-config -d 'Read no settings file'
+complete -c bm25 -n '__bm25_runs fuse' -l no-config -d 'Read neither .bm25.toml nor the user'\''s config file'
 complete -c bm25 -n '__bm25_runs fuse' -s k -l top -x -d 'Keep the best N for each query'
 complete -c bm25 -n '__bm25_runs fuse' -l json -d 'Write one JSON object for each hit, with its rank, score and share in each RUN'
 complete -c bm25 -n __bm25_at_start -a push -d 'Keep an OpenSearch index in step with a folder'

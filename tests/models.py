@@ -3,7 +3,7 @@
 import pytest
 
 from bm25cli import Bm25Error
-from bm25cli.neural.extras import has_extra
+from bm25cli.extras import has_extra
 
 
 def needs_extra(extra):

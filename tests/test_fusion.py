@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bm25cli import Bm25Error
-from bm25cli.options import FUSIONS
+from bm25cli.options import CHOICES
 from bm25cli.ranking.fusion import fuse, shares, total
 
 
@@ -38,19 +37,14 @@ def test_equal_scores_all_count(method):
     assert shares([], method) == []
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=8), st.sampled_from(FUSIONS))
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), max_size=8), st.sampled_from(CHOICES["fusion"]))
 def test_shares_are_finite_and_keep_the_order(scores, method):
     found = shares(sorted(scores, reverse=True), method)
     assert found == sorted(found, reverse=True)
     assert len(found) == len(scores) and all(0 <= share < 10 for share in found)
 
 
-@given(st.lists(st.integers(-99, 99), max_size=8), st.sampled_from(FUSIONS))
+@given(st.lists(st.integers(-99, 99), max_size=8), st.sampled_from(CHOICES["fusion"]))
 def test_the_scale_of_a_list_does_not_matter(scores, method):
     scores.sort(reverse=True)
     assert shares([7 * score - 1000 for score in scores], method) == pytest.approx(shares(scores, method))
-
-
-def test_an_unknown_method_is_refused():
-    with pytest.raises(Bm25Error, match="rrf, minmax, zscore"):
-        shares([1], "sum")

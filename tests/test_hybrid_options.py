@@ -1,9 +1,12 @@
 """What is said about models before any is loaded. These need no extra."""
 
+import shlex
+import sys
+
 import pytest
 
-from bm25cli import Bm25Error, Index
-from bm25cli.neural import HybridIndex, extras
+from bm25cli import Bm25Error, Index, extras
+from bm25cli.neural import HybridIndex
 
 
 @pytest.mark.parametrize(("mode", "extra"), [("hybrid", "hybrid"), ("rerank", "neural"), ("splade", "neural")])
@@ -11,7 +14,9 @@ def test_a_missing_extra_is_one_line(tree, monkeypatch, mode, extra):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     with HybridIndex(tree()) as index, pytest.raises(Bm25Error) as raised:
         index.search("x", **{mode: True})
-    assert str(raised.value) == f"--{mode} needs the extra '{extra}': pip install 'bm25cli[{extra}]'"
+    said, _, command = str(raised.value).partition(": ")
+    assert said == f"--{mode} needs the extra '{extra}'"
+    assert shlex.split(command) == [sys.executable, "-m", "pip", "install", f"bm25cli[{extra}]"]
 
 
 @pytest.mark.parametrize(

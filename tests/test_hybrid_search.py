@@ -10,7 +10,7 @@ from models import assert_adds_up, fetched, needs_extra
 
 from bm25cli import SearchOptions
 from bm25cli.neural import HybridIndex
-from bm25cli.options import FUSIONS
+from bm25cli.options import CHOICES
 
 needs_extra("hybrid")
 
@@ -54,7 +54,7 @@ def test_it_finds_what_shares_no_word_and_asks_the_hub_nothing(bm25, tree):
     assert (found.lines[0], found.stderr) == ("car.txt:1:" + FILES["car.txt"].strip(), "")
 
 
-@pytest.mark.parametrize("fusion", FUSIONS)
+@pytest.mark.parametrize("fusion", CHOICES["fusion"])
 def test_scores_add_up_and_keep_bm25s_own(index, fusion):
     hits = list(index.search("broth for a pet", hybrid=True, fusion=fusion, fusion_weight=0.3))
     assert_adds_up(hits)

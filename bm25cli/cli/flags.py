@@ -5,13 +5,12 @@ An option whose key is an attribute of IndexOptions or SearchOptions reaches the
 
 from bm25cli import settings
 from bm25cli.cli.grammar import Option, positive, whole_number
-from bm25cli.options import FUSIONS, VARIANTS
+from bm25cli.options import CHOICES
 
 EXACT = "--fixed-strings --regex"
 NO_LINES = "--files-with-matches --count --files"
 STRUCTURED = "--json --format"
 SCORING = "--ranking --variant --unit --k1 --b --weight --relevant --expand"
-WHEN = ("auto", "always", "never")
 
 NO_CONFIG = Option("--no-config", "Read neither .bm25.toml nor the user's config file.")
 # These choose the index, so every command that opens one takes them.
@@ -43,12 +42,15 @@ MUST = [
     Option("--must TEXT", "Only hits that hold TEXT. With -l, files that do.", repeat=True),
     Option("--not TEXT", "No hits that hold TEXT. With -l, no files that do.", key="must_not", repeat=True),
 ]
+DATE_ORDER = Option(
+    "--date-order ORDER", "Whether 01/02/2026 has its day or its month first.", choices=CHOICES["date_order"]
+)
 LOGS = [
     Option("--since TIME", "Only records from TIME on: 2h, yesterday, 2026-03-01, '2026-03-01 14:00'."),
     Option("--until TIME", "Only records up to TIME. A date alone includes that day."),
     Option("--tz ZONE", "The zone of time stamps that name none, such as UTC or Asia/Shanghai."),
     Option("--level LEVEL", "Only records of this level or worse, such as warn or error."),
-    Option("--date-order ORDER", "Whether 01/02/2026 has its day or its month first.", choices=("dmy", "mdy")),
+    DATE_ORDER,
 ]
 NO_VIEW = NO_LINES + " --format --after-context --before-context --context"
 LOG_VIEWS = [
@@ -69,12 +71,12 @@ LOG_VIEWS = [
     ),
 ]
 RANKING = [
-    Option("--ranking NAME", "plain is textbook BM25 on the body alone.", choices=("default", "plain")),
-    Option("--variant NAME", "The formula. The default is lucene.", choices=VARIANTS),
+    Option("--ranking NAME", "plain is textbook BM25 on the body alone.", choices=CHOICES["ranking"]),
+    Option("--variant NAME", "The formula. The default is lucene.", choices=CHOICES["variant"]),
     Option(
         "--unit UNIT",
         "What BM25 takes for a document. The default is passage.",
-        choices=("passage", "file"),
+        choices=CHOICES["unit"],
         excludes=EXACT,
     ),
     Option("--k1 K1", "How slowly the repeats of a word stop adding to the score.", check=settings.number),
@@ -107,9 +109,10 @@ RETRIEVERS = [
     Option("--splade", "Also find passages by the terms that a SPLADE model expands them to.", excludes=NO_MODELS),
     Option("--splade-model MODEL", "OWNER/NAME on the hub, or ./FOLDER.", check=settings.text, needs="--splade"),
 ]
+FUSION = Option("--fusion NAME", "How the lists are merged. The default is zscore.", choices=CHOICES["fusion"])
 MODELS = [
     *RETRIEVERS,
-    Option("--fusion NAME", "How the lists are merged. The default is zscore.", choices=FUSIONS, needs=FUSING),
+    FUSION.needing(FUSING),
     Option(
         "--fusion-weight W", "From 0, for BM25 alone, to 1. The default is 0.5.", check=settings.fraction, needs=FUSING
     ),
@@ -119,13 +122,15 @@ MODELS = [
     Option("--colbert-model MODEL", "OWNER/NAME on the hub, or ./FOLDER.", check=settings.text, needs="--colbert"),
     Option("--rerank-depth N", "How many hits are reordered. The default is 50.", check=positive, needs=RERANKING),
 ]
-COLOR = Option("--color WHEN", "When to use colour. auto means on a terminal, unless NO_COLOR is set.", choices=WHEN)
+COLOR = Option(
+    "--color WHEN", "When to use colour. auto means on a terminal, unless NO_COLOR is set.", choices=settings.WHEN
+)
 NO_REFRESH = Option("--no-refresh", "Answer from the index as it stands.", key="refresh", sets=False)
 # How to reach a cluster. Its credentials come from the environment.
-CONNECTION = (
-    ("--ca-cert FILE", "Trust the cluster's certificate only if this private CA signed it.", settings.text),
-    ("--timeout SECONDS", "How long to wait for the cluster. The default is 60.", positive),
-)
+CONNECTION = [
+    Option("--ca-cert FILE", "Trust the cluster's certificate only if this private CA signed it.", check=settings.text),
+    Option("--timeout SECONDS", "How long to wait for the cluster. The default is 60.", check=positive),
+]
 
 SEARCH = {
     "Query": [
@@ -178,7 +183,7 @@ SEARCH = {
         Option("-z --search-zip", "Accepted and already true: compressed files are searched in place."),
     ],
     "Logs": [*LOGS, *LOG_VIEWS],
-    "Order": [Option("--sort KEY", "The order of hits. The default is score.", choices=("score", "path", "time"))],
+    "Order": [Option("--sort KEY", "The order of hits. The default is score.", choices=CHOICES["sort"])],
     "Ranking": RANKING,
     "Models": MODELS,
     "Clusters": [
@@ -190,7 +195,7 @@ SEARCH = {
             repeat=True,
             needs="--remote",
         ),
-        *(Option(usage, text, check=check, needs="--remote") for usage, text, check in CONNECTION),
+        *(option.needing("--remote") for option in CONNECTION),
     ],
     "Output": [
         Option("--explain", "Show every input of the formula.", excludes="--count --vimgrep --format"),

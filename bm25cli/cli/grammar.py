@@ -46,6 +46,12 @@ class Option:
         self.needs = needs
         self.excludes = excludes
 
+    def needing(self, flags: str) -> Option:
+        """A copy, for a command in which it applies only with one of these flags."""
+        copy = object.__new__(Option)
+        copy.__dict__ = self.__dict__ | {"needs": flags}
+        return copy
+
     @property
     def label(self) -> str:
         return "/".join(self.flags)

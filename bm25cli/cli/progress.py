@@ -62,7 +62,7 @@ def _start(done: int, total: int, doing: str, in_bytes: bool) -> Progress:
         progress.DownloadColumn() if in_bytes else progress.MofNCompleteColumn(),
         progress.TimeRemainingColumn(compact=True),
         console=Console(stderr=True),
-        auto_refresh=False,  # a drawing thread would not survive the indexer's fork
+        auto_refresh=False,  # the caller's pace is enough, and a thread would compete with it
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,

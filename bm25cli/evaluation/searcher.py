@@ -1,30 +1,19 @@
 """Ranks a collection's documents for its queries."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from bm25cli.api import Index
 from bm25cli.evaluation.collection import Collection
 from bm25cli.evaluation.runs import Ranking
-from bm25cli.hits import Hit
 from bm25cli.options import SearchOptions
-
-# Takes an index, a query and options with `top` and `by_file` set. Of each hit, only `path` and `score` are read.
-RankQuery = Callable[[Index, str, SearchOptions], Iterable[Hit]]
-
-
-def keyword_hits(index: Index, query: str, options: SearchOptions) -> Iterable[Hit]:
-    return index.search(query, options)
 
 
 class Searcher:
     """Ranks files as `bm25 search -l` does, from the index as it stands."""
 
-    def __init__(
-        self, collection: Collection, index: Index, rank_query: RankQuery = keyword_hits, skip_own_id: bool = False
-    ) -> None:
+    def __init__(self, collection: Collection, index: Index, skip_own_id: bool = False) -> None:
         self.collection = collection
         self.index = index
-        self._rank_query = rank_query
         self._skip_own_id = skip_own_id
 
     def rankings(self, queries: Iterable[str], options: SearchOptions, depth: int) -> Iterator[tuple[str, Ranking]]:
@@ -35,7 +24,7 @@ class Searcher:
         )
         for query in queries:
             scores: dict[str, float] = {}
-            for hit in self._rank_query(self.index, collection.queries[query], options):
+            for hit in self.index.search(collection.queries[query], options):
                 scores.setdefault(collection.document(hit.path), hit.score)
             if self._skip_own_id:
                 scores.pop(query, None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from bm25cli.errors import Bm25Error, DamagedIndexError
+from bm25cli.hits import Printable
 from bm25cli.store.location import TREE, WATCHER_SOCKET
 
 TYPE_CHECKING = False
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 _FEW_FILES = 256
 
 
-class Update:
+class Update(Printable):
     """What bringing indexes up to date did."""
 
     def __init__(self, notes: list[str] | None = None) -> None:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any, cast
 
 from bm25cli.api import Index
 from bm25cli.errors import Bm25Error
+from bm25cli.extras import has_extra, require_extra
 from bm25cli.hits import Hit, Results
-from bm25cli.neural.extras import has_extra, require_extra
-from bm25cli.options import FUSIONS, IndexOptions, SearchOptions
+from bm25cli.options import IndexOptions, SearchOptions
 from bm25cli.search.dispatch import find_hits, prepare
-from bm25cli.search.explanation import Explanation, passage_at, split_place
+from bm25cli.search.explanation import DEEPEST_RANK, Explanation, passage_at, split_place
 from bm25cli.search.passages import PassageHit
 from bm25cli.search.snapshot import Snapshot
-from bm25cli.settings import checked, fraction, one_of
+from bm25cli.settings import checked, fraction
 
 if TYPE_CHECKING:
     from bm25cli.indexing.build import Progress
@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from bm25cli.neural.embedding import EmbeddedView
     from bm25cli.neural.encoders import Encoder
     from bm25cli.neural.rerankers import Reranker
-
-_DEEPEST_RANK = 10_000
 
 
 class HybridIndex(Index):
@@ -78,7 +76,7 @@ class HybridIndex(Index):
         from bm25cli.neural.nearest import Nearest, Sieve
         from bm25cli.neural.texts import plain_text
 
-        plain = options.but(hybrid=False, splade=False, rerank=False, colbert=False, top=None)
+        plain = options.without_models().but(top=None)
         found = find_hits(snapshot, self.analyzer, plain, query, results)
         first = list(islice(found, 1))
         if results.exact:  # a query with no word in it, such as "->"
@@ -97,8 +95,8 @@ class HybridIndex(Index):
     def explain(self, query: str, place: str, options: SearchOptions | None = None) -> Explanation:
         if options is None or not options.uses_models:
             return super().explain(query, place, options)
-        plain = super().explain(query, place, options.but(hybrid=False, splade=False, rerank=False, colbert=False))
-        results = self.search(query, options, top=_DEEPEST_RANK, refresh=False)
+        plain = super().explain(query, place, options.without_models())
+        results = self.search(query, options, top=DEEPEST_RANK, refresh=False)
         snapshot = self.with_snapshot(lambda snapshot: snapshot, False, [])
         path, line = split_place(place)
         located = snapshot.locate(path)
@@ -160,7 +158,6 @@ def check_options(options: SearchOptions) -> None:
         raise Bm25Error("models rank passages by score, so they do not apply with -F, -E, --group or --sort path|time")
     if options.rerank and options.colbert:
         raise Bm25Error("--rerank and --colbert are two ways to rerank; choose one")
-    checked(one_of(*FUSIONS), options.fusion, "fusion")
     checked(fraction, options.fusion_weight, "fusion_weight")
     if options.rerank_depth < 1:
         raise Bm25Error("rerank_depth must be at least 1")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from bm25cli.errors import Bm25Error
-from bm25cli.neural.extras import has_extra, require_extra
+from bm25cli.extras import has_extra, require_extra
 from bm25cli.settings import is_model_folder
 
 ALIASES = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}

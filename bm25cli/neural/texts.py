@@ -10,6 +10,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
+from bm25cli.kernels.clock import RECORD_MARK
 from bm25cli.kernels.masking import Masker
 from bm25cli.neural.vectors import Keys, Shelf
 from bm25cli.search.snapshot import View
@@ -22,7 +23,6 @@ UNREAD = 0
 BLANK = 1
 _RECIPE = 1  # raise this when a passage would give another text
 _LONGEST_TEXT = 8192  # bytes; models read less than this
-_RECORD = 64  # the lowest mark of a log record
 _READ_AT_ONCE = 4096
 
 
@@ -79,7 +79,7 @@ class Passages:
 
     def is_record(self, at: int) -> bool:
         segment = self.view.shards[self.shards[at]].segment
-        return bool(segment.records) and segment.marks.get(int(self.numbers[at])) >= _RECORD
+        return bool(segment.records) and segment.marks.get(int(self.numbers[at])) >= RECORD_MARK
 
     def text(self, at: int) -> str | None:
         """None if the file has changed since it was indexed."""

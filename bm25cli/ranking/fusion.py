@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from math import fsum, sqrt
 
-from bm25cli.errors import Bm25Error
 from bm25cli.hits import Stage
-from bm25cli.options import FUSIONS
 
 RRF_K = 60
 
@@ -18,8 +16,6 @@ def shares(scores: Sequence[float], method: str, weight: float = 1.0, zeros: int
     `zeros` more items are known to score 0. What the list lacks counts as the lowest score that is known.
     So "zscore" is measured from the lowest z-score: from the mean, being absent would beat being in the lower half.
     """
-    if method not in FUSIONS:
-        raise Bm25Error(f"the fusion must be one of {', '.join(FUSIONS)}, not {method!r}")
     if method == "rrf":
         return [weight / (RRF_K + rank) for rank in range(1, len(scores) + 1)]
     known = [*scores, *[0.0] * zeros]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bm25cli.errors import Bm25Error
-from bm25cli.options import FIELDS, VARIANTS
+from bm25cli.options import FIELDS, LARGEST_NUMBER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,19 +18,16 @@ B = {"body": 0.6, "definition": 0.5, "heading": 0.5, "title": 0.5, "tag": 0.5, "
 
 PLAIN_K1 = 1.2
 PLAIN_B = 0.75
-_LARGEST = 1000.0
 
 
 class Model:
     def __init__(self, options: SearchOptions) -> None:
-        if options.variant not in VARIANTS:
-            raise Bm25Error(f"there is no variant {options.variant!r}: use one of {', '.join(VARIANTS)}")
         self.variant = options.variant
         self.is_plain = options.ranking == "plain"
         self.k1 = (PLAIN_K1 if self.is_plain else K1) if options.k1 is None else options.k1
-        if not 0 <= self.k1 <= _LARGEST:
-            raise Bm25Error(f"k1 must be from 0 to {_LARGEST:g}, not {self.k1}")
-        self.weights = _by_field("weight", WEIGHTS, options.weights, _LARGEST)
+        if not 0 <= self.k1 <= LARGEST_NUMBER:
+            raise Bm25Error(f"k1 must be from 0 to {LARGEST_NUMBER}, not {self.k1}")
+        self.weights = _by_field("weight", WEIGHTS, options.weights, LARGEST_NUMBER)
         self.b = _by_field("b", B, options.b, 1.0)
         if self.is_plain:
             self.weights = [1.0] + [0.0] * (len(FIELDS) - 1)

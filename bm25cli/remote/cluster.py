@@ -10,12 +10,11 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from bm25cli.errors import Bm25Error
+from bm25cli.extras import require_extra
 from bm25cli.remote.address import PASSWORD, TOKEN, USER, Address, Credentials
 
-try:
-    from opensearchpy import OpenSearch, exceptions
-except ImportError:
-    raise Bm25Error("a cluster needs the OpenSearch client: pip install 'bm25cli[remote]'") from None
+require_extra("remote", "a cluster")
+from opensearchpy import OpenSearch, exceptions  # noqa: E402
 
 Json = dict[str, Any]
 Answer = TypeVar("Answer")

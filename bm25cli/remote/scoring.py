@@ -10,8 +10,8 @@ from bm25cli.remote.matching import present
 from bm25cli.remote.schema import BODY, PASSAGE, RECORD, TERM_FIELDS, TERMS, Target
 from bm25cli.search.context import Context
 from bm25cli.search.query import Clause, Term
+from bm25cli.search.wording import IN_ORDER
 
-IN_ORDER = 0.2  # of the words' idf, for a passage that has the query as it was typed
 _LONGEST_SAYING = 12  # words
 _ROUNDING = 1e-4  # the cluster adds in single precision
 _FIELD_NAMES = {stored: field for field, stored in TERM_FIELDS.items()}

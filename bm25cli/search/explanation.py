@@ -6,7 +6,7 @@ import os
 from itertools import islice
 
 from bm25cli.errors import Bm25Error
-from bm25cli.hits import Results
+from bm25cli.hits import Printable, Results
 from bm25cli.search.execution import REQUIRED, Execution
 from bm25cli.search.filters import Filters, selected_files
 from bm25cli.search.ranked import ranked_hits
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 DEEPEST_RANK = 10_000
 
 
-class Explanation:
+class Explanation(Printable):
     def __init__(self, results: Results, hit: Hit | None = None, reason: str = "") -> None:
         self.results = results
         self.hit = hit  # its rank is 0 if it is deeper than 10,000

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from bm25cli.cli.escaping import visible
@@ -13,6 +14,7 @@ from bm25cli.options import IndexOptions, SearchOptions
 
 if TYPE_CHECKING:
     from bm25cli.api import Index
+    from bm25cli.indexing.keeper import Update
 
 
 @contextmanager
@@ -41,6 +43,16 @@ def size(count: int) -> str:
     from rich.filesize import decimal
 
     return decimal(count)
+
+
+def changes_in(update: "Update") -> list[str]:
+    changes = [f"indexed {counted(update.indexed, 'file')} ({size(update.bytes)})"] if update.indexed else []
+    return changes + ([f"removed {counted(update.removed, 'file')}"] if update.removed else [])
+
+
+def summary(changes: Sequence[str], started: float) -> str:
+    done = " and ".join(changes)
+    return f"{done[0].upper()}{done[1:]} in {monotonic() - started:.1f} s."
 
 
 def show_table(rows: Sequence[Sequence[str]], headings: Sequence[str] = (), numeric: Sequence[int] = ()) -> None:

@@ -179,7 +179,7 @@ COMMAND = Command(
     "[FOLDER]",
     "Measure the ranking on judged queries.",
     "FOLDER is a BEIR collection, or any folder with --queries and --qrels. Files are ranked as by bm25 search -l, "
-    "and scored by trec_eval's code. It needs the eval extra: pip install 'bm25cli[eval]'.",
+    "and scored by trec_eval's code. It needs the extra eval.",
     {
         "Queries and judgments": judged.COLLECTION,
         "Ranking": RANKING,

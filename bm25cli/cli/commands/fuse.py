@@ -9,6 +9,7 @@ from math import isfinite
 from typing import Any
 
 from bm25cli import settings
+from bm25cli.cli import flags
 from bm25cli.cli.grammar import Call, Command, Option, positive
 from bm25cli.cli.json_lines import stage_object, write_object
 from bm25cli.cli.request import STDIN, STDIN_NAME
@@ -16,7 +17,7 @@ from bm25cli.cli.streams import complain, show
 from bm25cli.errors import Bm25Error
 from bm25cli.evaluation.runs import parse_run, run_lines
 from bm25cli.evaluation.text import fault, first_text, json_object, numbered_lines
-from bm25cli.options import FUSIONS, SearchOptions
+from bm25cli.options import SearchOptions
 from bm25cli.ranking.fusion import fuse, total
 
 Scores = dict[str, dict[str, float]]  # by query and document
@@ -106,7 +107,7 @@ COMMAND = Command(
     "merged as --hybrid merges its own, and written as a TREC run. Higher scores must be better.",
     {
         "Fusing": [
-            Option("--fusion NAME", "How the lists are merged. The default is zscore.", choices=FUSIONS),
+            flags.FUSION,
             Option(
                 "--weight W",
                 "Once for each RUN, in their order. The default is 1.",
@@ -116,7 +117,7 @@ COMMAND = Command(
             ),
             Option("-l --files-with-matches", "Merge files, not passages: drop :LINE from each name.", key="by_file"),
             Option("--query-id ID", "The query of JSON hits that name none. The default is 1.", check=settings.text),
-            Option("--no-config", "Read no settings file."),
+            flags.NO_CONFIG,
         ],
         "Output": [
             Option("-k --top N", "Keep the best N for each query.", check=positive),

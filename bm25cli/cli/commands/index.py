@@ -3,7 +3,7 @@
 from time import monotonic
 
 from bm25cli.cli import flags
-from bm25cli.cli.commands.common import counted, opened, size
+from bm25cli.cli.commands.common import changes_in, counted, opened, summary
 from bm25cli.cli.grammar import Call, Command, Option
 from bm25cli.cli.models import embed_ahead
 from bm25cli.cli.streams import report, show
@@ -16,16 +16,11 @@ def run(call: Call) -> int:
         update = index.update(rebuild="rebuild" in call.values)
         embedded = embed_ahead(index, call.options(SearchOptions), update.notes)
     report(update.notes, update.problems)
-    changes = []
-    if update.indexed:
-        changes.append(f"indexed {counted(update.indexed, 'file')} ({size(update.bytes)})")
-    if update.removed:
-        changes.append(f"removed {counted(update.removed, 'file')}")
+    changes = changes_in(update)
     if embedded:
         changes.append(f"embedded {counted(embedded, 'passage')}")
     if "quiet" not in call.values:
-        done = " and ".join(changes)
-        show(f"{done[0].upper()}{done[1:]} in {monotonic() - started:.1f} s." if done else "The index is up to date.")
+        show(summary(changes, started) if changes else "The index is up to date.")
     return 2 if update.problems else 0
 
 

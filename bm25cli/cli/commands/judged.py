@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from bm25cli import settings
@@ -11,12 +10,13 @@ from bm25cli.cli import flags
 from bm25cli.cli.grammar import Call, Option, positive
 from bm25cli.cli.streams import report
 from bm25cli.errors import Bm25Error
+from bm25cli.extras import require_extra
 from bm25cli.options import IndexOptions, SearchOptions
 
 if TYPE_CHECKING:
     from bm25cli.evaluation.collection import Collection
     from bm25cli.evaluation.measures import Comparison
-    from bm25cli.evaluation.searcher import RankQuery, Searcher
+    from bm25cli.evaluation.searcher import Searcher
 
 DEPTH = 1000
 
@@ -31,19 +31,11 @@ FILES = [*flags.FILTERS, *flags.INDEX]
 JSON = Option("--json", "Write one JSON object.")
 
 
-def query_ranker(call: Call) -> "RankQuery":
-    """The function that ranks one query under the call's flags."""
-    from bm25cli.evaluation.searcher import keyword_hits
-
-    return keyword_hits
-
-
 def open_collection(call: Call) -> "Collection":
     """The call gains the settings that hold in the collection's folder."""
     from bm25cli.evaluation.collection import Collection
 
-    if not all(map(find_spec, ("pytrec_eval", "scipy", "tomlkit"))):
-        raise Bm25Error(f"bm25 {call.command.name} needs the eval extra: pip install 'bm25cli[eval]'")
+    require_extra("eval", call.command.name)
     folder = call.arguments[0] if call.arguments else "."
     take_settings(call, folder)
     values = call.values
@@ -78,7 +70,7 @@ def searching(call: Call, collection: "Collection", *, match: bool = True) -> It
             collection.match(index.files(wanted))
             collection.notes += [*update.notes, *update.problems]
             report(collection.notes, ())
-        yield Searcher(collection, index, query_ranker(call), "skip_own_id" in call.values)
+        yield Searcher(collection, index, "skip_own_id" in call.values)
 
 
 @contextmanager

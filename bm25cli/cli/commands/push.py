@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from bm25cli import settings
 from bm25cli.cli import flags
-from bm25cli.cli.commands.common import counted, opened
+from bm25cli.cli.commands.common import counted, opened, summary
 from bm25cli.cli.grammar import Call, Command, Option, positive, whole_number
 from bm25cli.cli.progress import IndexingBar
 from bm25cli.cli.streams import complain, report, show
@@ -17,23 +17,16 @@ if TYPE_CHECKING:
     from bm25cli.remote.cluster import Cluster
     from bm25cli.remote.push import Pusher
 
-
-def cluster_options(needs: str = "") -> list[Option]:
-    return [
-        Option("--host NAME", "The name that this machine has in the index. The default is its own.", needs=needs),
-        *(Option(usage, text, check=check, needs=needs) for usage, text, check in flags.CONNECTION),
-        Option("--shards N", "The shards of a new index.", check=positive, needs=needs),
-        Option("--replicas N", "The replicas of a new index.", check=whole_number, needs=needs),
-        Option("--k1 K1", "BM25's k1 in a new index.", check=settings.number, needs=needs),
-        Option("--b B", "BM25's b in a new index.", check=settings.field_b, needs=needs),
-        Option("--tz ZONE", "The zone of time stamps that name none. The default is this machine's.", needs=needs),
-        Option(
-            "--date-order ORDER",
-            "Whether 01/02/2026 has its day or its month first.",
-            choices=("dmy", "mdy"),
-            needs=needs,
-        ),
-    ]
+CLUSTER = [
+    Option("--host NAME", "The name that this machine has in the index. The default is its own."),
+    *flags.CONNECTION,
+    Option("--shards N", "The shards of a new index.", check=positive),
+    Option("--replicas N", "The replicas of a new index.", check=whole_number),
+    Option("--k1 K1", "BM25's k1 in a new index.", check=settings.number),
+    Option("--b B", "BM25's b in a new index.", check=settings.field_b),
+    Option("--tz ZONE", "The zone of time stamps that name none. The default is this machine's."),
+    flags.DATE_ORDER,
+]
 
 
 def connect(call: Call, url: str) -> "Cluster":
@@ -68,8 +61,7 @@ def run(call: Call) -> int:
     if done.removed:
         changes.append(f"removed {counted(done.removed, 'file')}")
     if "quiet" not in call.values and (changes or not done.problems):
-        summary = f"{' and '.join(changes).capitalize()} in {monotonic() - started:.1f} s."
-        show(summary if changes else "The cluster is up to date.")
+        show(summary(changes, started) if changes else "The cluster is up to date.")
     return 2 if done.problems else 0
 
 
@@ -96,7 +88,7 @@ COMMAND = Command(
     "bm25 search --remote URL.\n\n"
     "Credentials come from BM25_REMOTE_USER and BM25_REMOTE_PASSWORD, or from BM25_REMOTE_TOKEN.",
     {
-        "Cluster": cluster_options(),
+        "Cluster": CLUSTER,
         "Output": [Option("-q --quiet", "Print no summary.")],
         "Which files": flags.INDEX,
     },

@@ -12,7 +12,6 @@ from bm25cli.cli.grammar import Call, Command, Option
 from bm25cli.cli.json_lines import path_keys, write_object
 from bm25cli.cli.streams import complain, show
 from bm25cli.errors import Bm25Error
-from bm25cli.options import IndexOptions
 
 if TYPE_CHECKING:
     from bm25cli.inventory import Status
@@ -82,10 +81,7 @@ def _updated(status: Status) -> str:
 
 
 def _options(status: Status) -> str:
-    chosen = {
-        key: value for key, value in status.options.items() if value and value != getattr(IndexOptions, key, None)
-    }
-    return ", ".join(key if value is True else f"{key} = {value}" for key, value in chosen.items())
+    return ", ".join(key if value is True else f"{key} = {value}" for key, value in status.options.items())
 
 
 def _list_skipped(call: Call) -> int:

@@ -7,8 +7,8 @@ from time import strftime
 from typing import TYPE_CHECKING
 
 from bm25cli.cli import flags
-from bm25cli.cli.commands.common import counted, opened, size
-from bm25cli.cli.commands.push import cluster_options, pushing
+from bm25cli.cli.commands.common import changes_in, counted, opened
+from bm25cli.cli.commands.push import CLUSTER, pushing
 from bm25cli.cli.grammar import Call, Command, Option
 from bm25cli.cli.progress import IndexingBar
 from bm25cli.cli.streams import report, tell, use_color
@@ -26,18 +26,17 @@ class _Terminated(BaseException):
 
 def run(call: Call) -> int:
     with opened(call, call.arguments) as index, pushing(call, call.arguments) as on_commit:
-        return watch(index, call, on_commit)
+        return _watch(index, call, on_commit)
 
 
-def watch(index: "Index", call: Call, on_commit: Callable[[], None] | None = None) -> int:
+def _watch(index: "Index", call: Call, on_commit: Callable[[], None]) -> int:
     is_announced = False
 
     def describe(update: "Update") -> None:
         nonlocal is_announced
         bar.clear()
         report(update.notes, ())
-        changes = [f"indexed {counted(update.indexed, 'file')} ({size(update.bytes)})"] if update.indexed else []
-        changes += [f"removed {counted(update.removed, 'file')}"] if update.removed else []
+        changes = changes_in(update)
         if changes and "quiet" not in call.values:
             # A service's log has time stamps of its own.
             stamp = strftime("%H:%M:%S  ") if os.isatty(2) else ""
@@ -74,7 +73,7 @@ COMMAND = Command(
         ],
         "Cluster": [
             Option("--push URL", "Keep this OpenSearch index in step too, as bm25 push does."),
-            *cluster_options(needs="--push"),
+            *(option.needing("--push") for option in CLUSTER),
         ],
         "Which files": flags.INDEX,
     },

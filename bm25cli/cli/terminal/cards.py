@@ -77,8 +77,7 @@ class Cards:
         path, rank, digits = None, 0, NUMBER_CELLS
         for hit in self._results:
             if hit.path != path and self._request.with_path:
-                self._separate()
-                show(style.link(style(visible(hit.path or STDIN_NAME), HEADING), hit.path, hit.line))
+                self._write_file_name(hit)
             elif hit.continues and hit.rank != rank:
                 show(style(" " * digits + " ┆", DIM))
             path, rank, digits = hit.path, hit.rank, max(digits, len(str(hit.end_line)))
@@ -92,12 +91,15 @@ class Cards:
         path, last, digits = None, 0, NUMBER_CELLS
         for hit, line, is_chosen in with_context(self._results, request):
             if hit.path != path and request.with_path:
-                self._separate()
-                show(style.link(style(visible(hit.path or STDIN_NAME), HEADING), hit.path, hit.line))
+                self._write_file_name(hit)
             elif (request.before or request.after) and path is not None and line.number != last + 1:
                 show(style(" " * digits + " ┆", DIM))
             path, last, digits = hit.path, line.number, max(digits, len(str(line.number)))
             self._write_line(line, self._marked(line, EXACT_LINE_ROWS), digits, EXACT_LINE_ROWS, is_chosen)
+
+    def _write_file_name(self, hit: Hit) -> None:
+        self._separate()
+        show(self._style.link(self._style(visible(hit.path or STDIN_NAME), HEADING), hit.path, hit.line))
 
     def _separate(self) -> None:
         if self._started:
