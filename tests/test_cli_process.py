@@ -49,6 +49,8 @@ def test_a_piped_search_imports_almost_nothing(bm25, tree, arguments):
         (["retry", "nots.txt"], "nots.txt: no such file or folder. Did you mean notes.txt?"),
         (["retry", "backoff"], "quote them: bm25 'retry backoff'"),
         (["retry", "--jsno"], "--json"),
+        (["retry", "--include=*.py"], "use -g GLOB"),
+        (["-nP", "retry"], "use -E"),
         (["-1"], "put -- before it"),
         (["retry", "-k"], "-k"),
         (["search"], "needs a QUERY"),

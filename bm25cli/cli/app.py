@@ -23,6 +23,19 @@ DESCRIPTION = (
     "bm25 QUERY [PATH...] is short for bm25 search QUERY [PATH...], unless QUERY is a command's name. There is "
     "nothing to set up: the first search of a folder builds its index, outside the folder."
 )
+# Habits from grep and ripgrep, for which typer would suggest whatever is spelled alike.
+FOREIGN_FLAGS = {
+    "--include": "use -g GLOB",
+    "--exclude": "use -g '!GLOB'",
+    "--exclude-dir": "use -g '!NAME/'",
+    "--column": "use --vimgrep",
+    "--heading": "use --pretty",
+    "--no-heading": "a pipe gets no headings, so leave it out",
+    "--regexp": "use -E -e PATTERN",
+    "-P": "use -E, which has no look-around or back-references",
+    "-R": "use -L to follow links; folders are always searched to any depth",
+    "-x": "use -E '^(PATTERN)$'",
+}
 
 
 def run(words: list[str]) -> int:
@@ -44,6 +57,9 @@ def read(words: list[str]) -> Call | None:
     try:
         call = build(map(load_command, names))(words, prog_name="bm25", standalone_mode=False)
     except typer.TyperException as error:
+        flag = getattr(error, "option_name", "")
+        if words[0] == "search" and flag in FOREIGN_FLAGS:
+            raise Bm25Error(f"there is no {flag} here; {FOREIGN_FLAGS[flag]}") from None
         raise Bm25Error(f"{error.format_message()}\n{_usage_advice(words)}") from None
     if call == 130:
         raise KeyboardInterrupt
