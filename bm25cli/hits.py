@@ -161,7 +161,7 @@ class Hit:
 
     @property
     def symbol(self) -> str | None:
-        """The definition or heading that the best line stands under."""
+        """The definition or heading that the best line stands under. A comment belongs to the definition below it."""
         return None
 
     @property

@@ -203,3 +203,12 @@ def test_any_text_is_tiled_and_line_ends_do_not_matter(extension):
         results = [(variant, *cut(extension, variant)) for variant in (text, windows)]
         clean, other = [([line for _, line in p], [(t[a:b], field) for a, b, field in s]) for t, p, s in results]
         assert clean == other, text
+
+
+@pytest.mark.parametrize(
+    ("query", "symbol"), [("opens", "open"), ("handle", "open"), ("frees", "shut"), ("licence", None), ("shut", "shut")]
+)
+def test_a_comment_is_shown_under_the_definition_that_it_introduces(bm25, tree, query, symbol):
+    code = "// licence\n\n// Opens it.\nfunc open() {\n\thandle()\n}\n\n/*\n * Frees it.\n */\nfunc shut() {}\n"
+    tree({"a.go": code + "func last() {}\n"})
+    assert bm25(query, "--json").hits[0].get("symbol") == symbol

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 from bm25cli.analysis.languages import LANGUAGES, MARKUPS, NAMES
+from bm25cli.kernels.cuts import DEFINITION
 from bm25cli.kernels.outline import Outline, cut_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from bm25cli.kernels.cuts import Cuts
+
+# How the lines of comments and decorators start, in one language or another.
+_LEAD_INS = (b"/", b"*", b"#", b"@", b"[", b"--", b";", b"{-", b"(*")
 
 
 class Cutter:
@@ -75,3 +81,17 @@ def _build(extension: str) -> Cutter:
         if extension in extensions.split():
             return _ProseCutter(markup)
     return _by_extension[b""]
+
+
+def symbol_of(text: bytes, spans: Sequence[tuple[int, int, int]], start: int, end: int) -> str | None:
+    """The definition or heading that the line text[start:end] stands under, or the definition that it introduces."""
+    chosen = None
+    for span in spans:
+        if span[0] > end:
+            is_own = chosen is not None and chosen[0] >= start
+            between = text[start : span[0]].split(b"\n")[:-1]
+            if span[2] == DEFINITION and not is_own and all(line.lstrip().startswith(_LEAD_INS) for line in between):
+                chosen = span
+            break
+        chosen = span
+    return chosen and text[chosen[0] : chosen[1]].decode(errors="replace").strip()

@@ -216,11 +216,13 @@ class PassageHit(Hit):
 
     @property
     def symbol(self) -> str | None:
+        from bm25cli.analysis.structure import symbol_of
+
         text, line = self.read(), self.best_line
         if text is None or self.is_record:
             return None
-        before = [span for span in self.spans() if text.offset + span[0] <= line.offset + len(line.data)]
-        return text.data[before[-1][0] : before[-1][1]].decode(errors="replace").strip() if before else None
+        start = line.offset - text.offset
+        return symbol_of(text.data, self.spans(), start, start + len(line.data))
 
 
 def mark_lines(lines: list[Line], offset: int, marks: list[Mark]) -> None:
