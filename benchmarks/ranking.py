@@ -21,6 +21,7 @@ GROUPS = {
     "all 13": list(PUBLISHED),
     "7 in other languages": list(OTHER_LANGUAGES),
     "9 held out": list(HELD_OUT),
+    "7 still blind": [name for name in HELD_OUT if name not in ("aeson", "xmonad")],
     "3 in Go": ["chi", "cobra", "gin"],
     "English": ENGLISH,
 }

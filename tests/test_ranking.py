@@ -110,6 +110,16 @@ def test_a_class_of_files_is_lower_unless_asked_for(search, folder):
     assert search(files, f"socket {folder}")[0].path == f"{folder}/a.dat"
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("go.sum", ""), ("package-lock.json", ""), ("a.go", "// Code generated. DO NOT EDIT.\n"), ("a.js", ";" * 2000)],
+    ids=range(4),
+)
+def test_a_name_or_a_text_can_show_that_a_file_is_generated(search, name, text):
+    first, second = search({name: text + "socket socket", "z.dat": "socket"}, "socket")
+    assert (first.path, second.adjustments[0].reason) == ("z.dat", "generated file")
+
+
 def test_one_file_does_not_flood_the_list_and_filters_keep_scores(search):
     files = {"a.dat": ("socket socket\n" + FILLER) * 60, "b.dat": "socket\n" + FILLER}
     hits = search(files, "socket")

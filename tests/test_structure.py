@@ -54,6 +54,11 @@ CODE = {
     "pl": "package My::«Tool»;\nsub declared;\nsub «run» {\n  my $x = 1;\n}\n",
     "sql": "CREATE TABLE IF NOT EXISTS app.«users» (\n  id int\n);\n"
     "create or replace view «active» as\nDROP TABLE old;\n",
+    "hs": "{-# LANGUAGE GADTs #-}\nimport Data.Map\n{-\nhidden :: Int\n-}\ndata «Tree» a = Leaf\ntype family «Key» a\n"
+    "class (Eq a, Show a) => «Shape» a where\n  «area» :: a -> Double\nclass «Empty» a\ninstance Shape Int where\n"
+    "  area _ = 0\n«foldl'» :: Int\nfoldl' = 1\n«parse»\n    :: String\n-- old :: Int\nlast",
+    "ml": "open List\n(*\nlet hidden = 1\n*)\ntype «t» = A\nlet rec «walk» x =\n  let y = 1 in\n  y\nand «step» x = x\n"
+    "module «Table» = Map.Make (String)\nlet () = run ()\n",
     "el": "(defun «my-command» ()\n  (message 1))\n",
 }
 # The same for titles «T…», headings «H…» and tags «G…».

@@ -12,6 +12,7 @@ statements              words that start a line which defines nothing
 traits                  signatures: `name(…) {` is a function
                         types-first: so is `type name(…) {`, and `type NAME =` is a constant
                         assignments: `name = function` is a function, and `NAME =` a constant
+                        annotations: Haskell's `name :: type` and `class Eq a => Name a`
                         preprocessor: C's `#define`, `struct name {` and enumerators
                         groups: Go's `const (…)` and receivers
                         flat: indented lines define nothing, until a class or a namespace is seen
@@ -172,6 +173,22 @@ LANGUAGES: dict[str, dict[str, str]] = {
         "constants": "const",
     },
     "zig": {"block_comment": "", "modifiers": "pub export extern inline", "functions": "fn", "constants": "const var"},
+    "hs hsc purs": {
+        "comment": "--",
+        "block_comment": "{- -}",
+        "name_marks": "'",
+        "modifiers": "family instance pattern",
+        "types": "data newtype type",
+        "traits": "annotations",
+    },
+    "ml mli": {
+        "comment": "",
+        "block_comment": "(* *)",
+        "name_marks": "'",
+        "modifiers": "rec nonrec",
+        "types": "type module exception class",
+        "constants": "let and val external",
+    },
     "proto thrift graphql gql": {"types": "message enum service struct union type input interface rpc"},
     "el lisp scm rkt clj cljs cljc": {
         "comment": ";",

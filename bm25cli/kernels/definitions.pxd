@@ -35,6 +35,8 @@ cdef class Code(Outline):
     @cython.locals(data=cython.p_const_uchar, start=Py_ssize_t, stop=Py_ssize_t, at=Py_ssize_t, initial=Py_ssize_t,
                    is_value=cython.bint)
     cdef void _read_bare_name(self, Py_ssize_t first, Py_ssize_t end)
+    @cython.locals(data=cython.p_const_uchar, stop=Py_ssize_t, after=Py_ssize_t)
+    cdef void _read_annotated(self, Py_ssize_t at, Py_ssize_t end)
     cdef bint has_body(self, Py_ssize_t at) noexcept
     cdef bint _is_function_value(self, Py_ssize_t at) noexcept
     @cython.locals(top=Py_ssize_t)

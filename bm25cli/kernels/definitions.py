@@ -169,6 +169,8 @@ class Code(Outline):
             self.read_name(at, end, role)
         elif language.has_signatures or language.has_assignments:
             self._read_bare_name(at, end)
+        elif language.has_annotations:
+            self._read_annotated(at, end)
 
     def read_closing_brace(self, first: int, end: int) -> None:
         """Called for a line that starts with one."""
@@ -280,6 +282,20 @@ class Code(Outline):
             if at > 0 and data[at] == ord("(") and self.language.role(data, start, stop) != syntax.FUNCTION:
                 if self.has_body(at):
                     self.define(start, stop, syntax.FUNCTION)
+
+    def _read_annotated(self, at: int, end: int) -> None:
+        """Reads `name :: type`, whose type may start the next line, or `class Eq a => Name a`."""
+        data = self.data
+        if self.indent == 0 and outline.starts_with(data, at, b"class "):
+            at = outline.skip_blanks(data, max(self.text.find(b"=>", at, end) + 2, at + 5))
+            self.read_name(at, end, syntax.TYPE)
+            return
+        stop = self._name_end(at)
+        after = outline.skip_blanks(data, stop)
+        if data[after] == ord("\n") and self.indent == 0 and after + 1 < self.size:
+            after = outline.skip_blanks(data, after + 1)
+        if stop > at and outline.starts_with(data, after, b"::"):
+            self.define(at, stop, syntax.FUNCTION)
 
     def has_body(self, at: int) -> bool:
         """Whether the parameters at `at` have a body. If so, the lines before it are not read."""

@@ -11,7 +11,7 @@ cdef Text _IS_WORD
 cdef class Syntax:
     cdef bytes comment, comment_opener, comment_closer, long_quote, other_long_quote, decorators, name_marks
     cdef bint has_signatures, has_types_first, has_preprocessor, has_assignments, has_groups, is_flat
-    cdef bint has_function_values
+    cdef bint has_function_values, has_annotations
     cdef unsigned char case_bit
     cdef long long[::1] keywords
 

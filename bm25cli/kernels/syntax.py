@@ -51,6 +51,7 @@ class Syntax:
         self.has_types_first = "types-first" in named
         self.has_preprocessor = "preprocessor" in named
         self.has_assignments = "assignments" in named
+        self.has_annotations = "annotations" in named
         self.has_groups = "groups" in named
         self.has_function_values = "function" in functions.split()
         self.is_flat = "flat" in named
