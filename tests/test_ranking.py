@@ -83,6 +83,7 @@ def test_a_definition_comes_before_any_number_of_uses(search, extension, definit
         ("words in order", "disk full", "full disk", "disk full"),
         ("words in order", "file not found", "file found " * 9, "file not found " + "x " * 40),
         ("words in order", "to be or not to be", "be to not or " * 9, "to be or not to be, said he"),
+        ("words in order", "内存管理", "内存不足，内存泄漏，管理员，内存", "完成内存管理模块" + "，其他的事情" * 30),
         ("spelled as typed", "user_name", "userName " * 9, "user_name x y"),
         ("rest of the file", "disk", "disk\n" + FILLER * 2, "disk\n" + FILLER * 2 + "disk\n"),
     ],

@@ -47,11 +47,13 @@ class Wording:
         self._worth = sum(map(context.worth, self._own))
         self.margin = MARGIN * (self._worth or 1.0)
         self._saying = None
-        self._hangs_on_stop_words = False
+        self._saying_comes_first = False
         has_several = len(self._own) > 1 and len(context.query.strip()) > 1  # one Chinese character is two clauses
         if has_several and sum(clause.is_required for clause in self._own) <= _LONGEST_SAYING:
             self._saying = context.parser.parse_as_one(f'"{context.query.replace(chr(34), " ")}"')
-            self._hangs_on_stop_words = any(
+            # A run of Chinese is typed as one word, whatever it is cut into.
+            is_one_run = not self._words and len(context.query.split()) == 1
+            self._saying_comes_first = is_one_run or any(
                 clause.is_stop_word and clause.word.lower() not in ARTICLES for clause in self._own
             )
         self._said: set[PassageHit] = set()
@@ -79,14 +81,14 @@ class Wording:
             hit.add_bonus("words close together", NEARNESS * total * factor)
             if self._saying and all(places) and hit.find(self._saying, 1):
                 self._said.add(hit)
-                if not self._hangs_on_stop_words:
+                if not self._saying_comes_first:
                     hit.add_bonus("words in order", IN_ORDER * self._worth * factor)
 
     def exact_matches(self, is_complete: bool) -> list[tuple[str, set[PassageHit]]]:
         """The hits that must come before the others, by reason, the strongest reason last. Unless the pool holds
         every hit, more are looked for, and join it."""
         found = []
-        if self._saying and self._hangs_on_stop_words:
+        if self._saying and self._saying_comes_first:
             found.append(("words in order", self._with_saying(self._saying, is_complete)))
         if len(self._own) == len(self._words) == 1:
             clause = self._own[0]
