@@ -116,6 +116,7 @@ def test_a_log_record_is_whole_within_reason(bm25, tree):
         (["-F", "EXPONENTIAL"], "-i ignores it"),
         (["-c", "size retry"], "use --any"),
         (["retry", "-tc"], "narrowed by -t"),
+        (["help"], "Did you mean bm25 --help?"),
         (["status", "net"], "bm25 search status net"),
     ],
 )

@@ -40,6 +40,8 @@ def write_footer(results: Results, request: Request, index: Index | None, count:
             lines += _ways_to_widen(results, request, index)
         elif first is not None and first.is_record and request.format == "cards" and _is_code(request.query):
             lines += () if first.group else _occurrences(request, index)
+    if request.query in ("help", "version") and not request.paths and not request.call.given:
+        lines.append(f"That was a search for the word. Did you mean bm25 --{request.query}?")
     if lines:
         gap = "\n" if count and request.format == "cards" and request.on_terminal else ""
         aside(gap + "\n".join(lines), request.values.get("color", "auto"))
