@@ -1,5 +1,6 @@
 """One line of each format: is it a log without a name, and what are its time and level?"""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -20,6 +21,10 @@ LINES = """\
 «2026-03-14 10:09:26.535 -0500» [INF] Serilog => 535 Z info
 «2026-03-14 15:09:26,535» - app.db - ERROR - Python => 535 - error
 «2026-03-14 15:09:26,535»:CRITICAL:root:Python => 535 - fatal
+«Mar 14, 2026, 3:09:26 PM» INFO Java 9 => 0 - info
+«Saturday, March 14, 2026 3:09:26 PM» ERROR .NET => 0 - error
+«March 14, 2026 at 3:09:26 PM» ERROR Apple => 0 - error
+«14-Mar-26 15:09:26» - WARNING - Python => 0 - warning
 «2026-03-14 15:09:26,535» myapp DEBUG Python => 535 - debug
 «2026-03-14 15:09:26.535» | SUCCESS  | app:main:3 - loguru => 535 - info
 «2026-03-14 15:09:26.535» [pool-1 thread error] WARN  c.e.Foo - logback => 535 - warning
@@ -117,8 +122,22 @@ def test_format(case):
     assert (kind in (clock.UTC, clock.EITHER_ORDER_UTC), level) == (zoned == "Z", expected_level)
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+@pytest.mark.parametrize("case", LINES.split("\n"))
+def test_a_no_break_space_in_a_stamp_is_a_space(case, space):
+    before, stamp, after = re.split("[«»]", case.partition(" => ")[0])
+    unbroken = stamp.replace(" ", space)
+    plain = first_record(f"{before}{stamp}{after}\n".encode())
+    assert first_record(f"{before}{unbroken}{after}\n".encode()) == (unbroken, *plain[1:])
+
+
+def test_a_line_copied_from_a_web_page_keeps_its_level():
+    line = "web 2026-03-14 15:09:26 [main] WARN low disk\n".replace(" ", "\xa0")
+    assert first_record(line.encode())[::3] == ("2026-03-14\xa015:09:26", "warning")
+
+
 def test_a_time_of_day_alone_starts_a_record_without_a_time():
-    assert first_record(b"[15:09:26 WRN] Serilog\n") == ("15:09:26", 0, clock.NO_TIME, "warning")
+    assert first_record(b"[15:09:26 WRN] Serilog\n") == ("15:09:26", 0, clock.UNDATED, "warning")
 
 
 def test_java_util_logging_has_the_level_on_the_second_line():

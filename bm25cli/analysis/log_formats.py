@@ -30,6 +30,12 @@ STAMPS = (
     "%a %F %T",  # journalctl -o short-full
     "%d %b %Y %T",
     "%b %d, %Y %T",  # java.util.logging
+    "%b %d, %Y, %T",  # Java since 9, ICU
+    "%b %d, %Y at %T",
+    "%a, %b %d, %Y %T",  # .NET
+    "%a, %b %d, %Y at %T",
+    "%d %b %Y, %T",
+    "%d-%b-%y %T",  # Oracle
     "%b %d %Y %T",  # Cisco
     "%Y %b %d %T",
     "%b %d %T",
@@ -79,6 +85,7 @@ WEAK = (
     "%F%t%H:%M",
     "%Y年%m月%d日 %H:%M",
     "%o/%o/%Y %H:%M",
+    "%m-%d %H:%M",  # Python's logging cookbook
     "%F",
     "%Y年%m月%d日",
     "%T",

@@ -5,7 +5,10 @@ Kinds UTC and WALL_CLOCK store milliseconds since 1970. The others store the dat
 
 from __future__ import annotations
 
-NO_TIME = 0
+NO_TIME = -(2**62)  # the milliseconds of what has no time: before any other
+
+# The kinds of stamp.
+UNDATED = 0
 UTC = 1
 WALL_CLOCK = 2
 NO_YEAR = 3
@@ -15,6 +18,10 @@ EITHER_ORDER_UTC = 5
 LEVEL_MASK = 7  # marks = level | kind << KIND_SHIFT
 KIND_SHIFT = 3
 RECORD_MARK = 64  # the index adds this to the marks of every log record
+
+
+def kind_in(marks: int) -> int:
+    return marks >> KIND_SHIFT & 7
 
 
 def days_since_1970(year: int, month: int, day: int) -> int:
@@ -31,12 +38,12 @@ def as_written(year: int, first: int, second: int, time_ms: int) -> int:
 
 def instant(stamp: int, kind: int, modified_ms: int, day_first: bool) -> int:
     """Milliseconds since 1970: UTC where the stamp had a zone, else the wall clock read as if it were UTC."""
-    if kind < 3:
+    if kind < NO_YEAR:
         return stamp
     time_ms = (stamp & 0xFFFFFFF) - 86_400_000
     day = stamp >> 28 & 31
     month = stamp >> 33 & 31
-    if kind != 3:
+    if kind != NO_YEAR:
         if month > 12 or (day_first and day <= 12):
             month, day = day, month
         return days_since_1970(stamp >> 38, month, day) * 86_400_000 + time_ms

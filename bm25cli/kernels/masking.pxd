@@ -1,6 +1,6 @@
 cimport cython
-from bm25cli.kernels cimport severity, system
-from bm25cli.kernels.severity cimport Text
+from bm25cli.kernels cimport system
+from bm25cli.kernels.characters cimport Text
 
 cdef bint is_run_byte(int byte) noexcept
 

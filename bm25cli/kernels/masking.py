@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from bm25cli.kernels import severity, system
+from bm25cli.kernels import characters, system
 from bm25cli.kernels.buffers import zeros
 
 MAX_MASKED_BYTES = 2000  # of a message; the rest is ignored
 
 
 def is_run_byte(byte: int) -> bool:
-    return severity.is_letter(byte) or severity.is_digit(byte) or byte in b"_./:\\@+%~$#-"
+    return characters.is_letter(byte) or characters.is_digit(byte) or byte in b"_./:\\@+%~$#-"
 
 
 class Masker:
@@ -25,7 +25,7 @@ class Masker:
         while at < end:
             byte = data[at]
             if byte == 27:
-                at = severity.after_escape(data, at, end)
+                at = characters.after_escape(data, at, end)
                 continue
             if byte <= ord(" "):
                 if size > 0 and self.out[size - 1] != ord(" "):
@@ -62,7 +62,7 @@ def is_variable(data: bytes, start: int, end: int) -> bool:
     slashes = hex_letters = 0
     for at in range(start, end):
         byte = data[at]
-        if severity.is_digit(byte) or (byte == ord("@") and at > start):
+        if characters.is_digit(byte) or (byte == ord("@") and at > start):
             return True
         slashes += byte == ord("/") or byte == ord("\\")
         hex_letters += ord("a") <= byte | 32 <= ord("f")

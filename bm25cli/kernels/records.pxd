@@ -1,14 +1,13 @@
 cimport cython
-from bm25cli.kernels cimport severity, stamps, system
+from bm25cli.kernels cimport system
+from bm25cli.kernels.characters cimport Place, Text
 from bm25cli.kernels.cuts cimport Cuts
-from bm25cli.kernels.severity cimport Text, Vocabulary
-from bm25cli.kernels.stamps cimport Patterns, Place, Reading
+from bm25cli.kernels.severity cimport Vocabulary
+from bm25cli.kernels.stamps cimport Patterns, Reading
 
 ctypedef unsigned long long u64
-ctypedef const unsigned char[::1] View
 
 cdef u64 ONES
-cdef bytes TRACE_STARTS, EXCEPTION_ENDS
 
 @cython.final
 cdef class RecordCutter:
@@ -16,11 +15,13 @@ cdef class RecordCutter:
     cdef Patterns at_start, anywhere, keyed
     cdef Vocabulary levels, keys
 
-    @cython.locals(data=Text, view=View, size=Place, byte_limit=Place, stamp_field=int, reading=Reading, start=Place,
+    @cython.locals(data=Text, size=Place, reading=Reading, start=Place,
                    end=Place, stop=Place, line=Place, record_start=Place, record_line=Place, stamp=cython.longlong,
                    marks=int, role=int)
     cpdef void cut(self, bytes text, Cuts cuts)
     cpdef bint starts_record(self, bytes line)
+    @cython.locals(reading=Reading)
+    cpdef tuple stamp_in(self, bytes record)
     @cython.locals(reading=Reading)
     cpdef Reading read(self, bytes line)
     cdef inline bint opens(self, int role) noexcept
@@ -39,11 +40,6 @@ cdef class RecordCutter:
 
 cdef u64 matching_bytes(u64 word, u64 byte) noexcept
 @cython.locals(found=u64)
-cdef Place line_end(View view, Place at, Place size) noexcept
-cdef Place after_noise(Text data, Place at, Place end) noexcept
-@cython.locals(at=Place, dotted=bint, last=Place)
-cdef bint is_trace(Text data, Place start, Place end) noexcept
-@cython.locals(letters=Text, first=Place, stop=Place, shift=Place)
-cdef bint has_one_of(bytes choices, Text data, Place start, Place end, bint at_end) noexcept
-@cython.locals(data=Text, view=View, size=Place, at=Place, digits=Place, colon=Place)
+cdef Place line_end(Text data, Place at, Place size) noexcept
+@cython.locals(data=Text, size=Place, at=Place, digits=Place, colon=Place)
 cpdef bint may_hold_stamps(bytes head)

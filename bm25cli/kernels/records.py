@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from bm25cli.kernels import severity, stamps, system
+from bm25cli.kernels.characters import ESCAPE, after_escape, after_noise, after_space, is_digit, is_letter
+from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK
 from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, STAMP
+from bm25cli.kernels.traces import is_trace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,32 +52,29 @@ class RecordCutter:
 
     def cut(self, text: bytes, cuts: Cuts) -> None:
         data = text
-        view = text
         size = len(text)
-        byte_limit = MAX_PASSAGE_BYTES
-        stamp_field = STAMP
         reading = stamps.Reading(self.levels)
         cuts.clear()
         start = line = record_start = record_line = stamp = marks = 0
         while start < size:
-            end = line_end(view, start, size)
+            end = line_end(data, start, size)
             stop = min(end + 1, size)
             role = self.classify(reading, data, start, end)
             if self.opens(role) or start == 0:
                 stamp = reading.stamp
-                marks = reading.level | reading.kind << 3
+                marks = reading.level | reading.kind << KIND_SHIFT
                 record_start = start
-                if role == STAMPED and reading.stop - start < byte_limit // 2:
-                    cuts.add_span(reading.start, reading.stop, stamp_field)
-            elif line - record_line >= MAX_RECORD_LINES or stop - record_start > byte_limit:
+                if role == STAMPED and reading.stop - start < MAX_PASSAGE_BYTES // 2:
+                    cuts.add_span(reading.start, reading.stop, STAMP)
+            elif line - record_line >= MAX_RECORD_LINES or stop - record_start > MAX_PASSAGE_BYTES:
                 record_start = start
-            elif marks & 7 == 0 and reading.level != 0 and line == record_line + 1:
+            elif marks & LEVEL_MASK == 0 and reading.level != 0 and line == record_line + 1:
                 marks |= self.shouted_level(data, start, end)
                 cuts.passages[4 * cuts.count - 1] = marks
             if record_start == start:
                 record_line = line
                 cuts.add_passage(start, line, stamp, marks)
-                if stop - start > byte_limit:
+                if stop - start > MAX_PASSAGE_BYTES:
                     cuts.split_long_line(text, start, stop, line, stamp, marks)
             line += end < size
             start = stop
@@ -82,6 +82,13 @@ class RecordCutter:
 
     def starts_record(self, line: bytes) -> bool:
         return self.opens(self.classify(stamps.Reading(self.levels), line, 0, line_end(line, 0, len(line))))
+
+    def stamp_in(self, record: bytes) -> tuple[int, int]:
+        """Where the record's stamp starts and stops, or 0 and 0."""
+        reading = self.read(record)
+        if reading is None:
+            return 0, 0
+        return reading.start, reading.stop
 
     def read(self, line: bytes) -> Reading | None:
         """What the header of a line says; `stop` is 0 if it has no stamp. None for a line of a stack trace."""
@@ -130,7 +137,7 @@ class RecordCutter:
         """java.util.logging starts a record's second line with its level, in capitals."""
         if end - start < 2 or not ord("A") <= data[start + 1] <= ord("Z"):
             return 0
-        return severity.named_level(self.levels, data, start, end) if severity.is_letter(data[start]) else 0
+        return severity.named_level(self.levels, data, start, end) if is_letter(data[start]) else 0
 
     def search(self, reading: Reading, data: bytes, start: int, end: int) -> int:
         """Looks for a stamp at the start of each word."""
@@ -141,9 +148,12 @@ class RecordCutter:
             stop = self.anywhere.match(reading, data, at, end)
             if stop >= 0:
                 return stop
-            while at < end and data[at] not in b" \t[(<|\"'=,;:\x1b":
+            while at < end and data[at] not in b"\t[(<|\"'=,;:\x1b" and after_space(data, at, end) == at:
                 at += 1
-            at = severity.after_escape(data, at, end) if at < end and data[at] == 27 else at + 1
+            if at < end and data[at] == ESCAPE:
+                at = after_escape(data, at, end)
+            else:
+                at = max(at + 1, after_space(data, at, end))
         return -1
 
     def read_json(self, reading: Reading, data: bytes, at: int, end: int) -> bool:
@@ -176,7 +186,7 @@ class RecordCutter:
                     if key == SPARE_LEVEL_KEY and data[first] == ord("p"):  # the journal's PRIORITY is in capitals
                         key = 0
                     continue
-            elif ord("0") <= byte <= ord("9"):
+            elif is_digit(byte):
                 first -= 1
                 while at < end and data[at] not in b",}]":
                     at += 1
@@ -235,69 +245,16 @@ def matching_bytes(word: int, byte: int) -> int:
     return system.wrap(word - ONES) & ~word & ONES << 7
 
 
-def line_end(view: bytes, at: int, size: int) -> int:
+def line_end(data: bytes, at: int, size: int) -> int:
     """The place of the next line end, or `size`. It tests eight bytes at a time."""
     while at + 8 <= size:
-        found = matching_bytes(system.load64(view, at), ord("\n"))  # type: ignore[arg-type]
+        found = matching_bytes(system.read64(data, at), ord("\n"))  # type: ignore[arg-type]
         if found != 0:
             return at + system.bit_length(found ^ (found - 1)) // 8 - 1
         at += 8
-    while at < size and view[at] != ord("\n"):
+    while at < size and data[at] != ord("\n"):
         at += 1
     return at
-
-
-def after_noise(data: bytes, at: int, end: int) -> int:
-    """Passes NULs, byte order marks and colours."""
-    while at < end:
-        if data[at] == 0:
-            at += 1
-        elif data[at] == 27:
-            at = severity.after_escape(data, at, end)
-        elif data[at] == 0xEF and at + 3 <= end and data[at + 1] == 0xBB and data[at + 2] == 0xBF:
-            at += 3
-        else:
-            break
-    return at
-
-
-TRACE_STARTS = (
-    b"Traceback (\nCaused by\nDuring handling of\nThe above exception\nStack trace:\nat \n...\n--- End of\n"
-    b"goroutine \ncreated by \n[signal \nexit status \nstack backtrace:\n}\n]\n)\n"
-)
-EXCEPTION_ENDS = b"Error\nException\nThrowable\nInterrupt\nExit\n"
-
-
-def is_trace(data: bytes, start: int, end: int) -> bool:
-    """Whether a line that is not indented belongs to a stack trace all the same."""
-    if has_one_of(TRACE_STARTS, data, start, end, False):
-        return True
-    at = start
-    dotted = False
-    while at < end and (severity.is_word_byte(data[at]) or data[at] in b".$/-"):
-        dotted = dotted or data[at] == ord(".")
-        at += 1
-    if at == end or data[at] in b":\r":
-        return has_one_of(EXCEPTION_ENDS, data, start + 1, at, True)
-    # A frame of Go: main.(*Server).handle(0xc000010000)
-    last = end - 2 if data[end - 1] == ord("\r") else end - 1
-    return data[at] == ord("(") and data[last] == ord(")") and (dotted or data[at + 1] == ord("{"))
-
-
-def has_one_of(choices: bytes, data: bytes, start: int, end: int, at_end: bool) -> bool:
-    """Whether data[start:end] starts, or ends, with one of the lines of `choices`."""
-    letters = choices
-    first = 0
-    for stop in range(len(choices)):
-        if letters[stop] == ord("\n"):
-            if stop - first <= end - start:
-                shift = end - stop if at_end else start - first
-                while first < stop and data[first + shift] == letters[first]:
-                    first += 1
-                if first == stop:
-                    return True
-            first = stop + 1
-    return False
 
 
 def may_hold_stamps(head: bytes) -> bool:
@@ -306,16 +263,15 @@ def may_hold_stamps(head: bytes) -> bool:
     size = len(head)
     at = digits = 0
     while at < size and data[at] != ord("\n"):
-        digits = digits + 1 if ord("0") <= data[at] <= ord("9") else digits if data[at] >= 128 else 0
+        digits = digits + 1 if is_digit(data[at]) else digits if data[at] >= 128 else 0
         if digits == 6:
             return True
         at += 1
-    view = head
     for at in range(0, size, 8):
-        if at + 8 <= size and matching_bytes(system.load64(view, at), ord(":")) == 0:  # type: ignore[arg-type]
+        if at + 8 <= size and matching_bytes(system.read64(data, at), ord(":")) == 0:  # type: ignore[arg-type]
             continue
         for colon in range(max(at, 1), min(at + 8, size - 2)):
-            if data[colon] == ord(":") and severity.is_digit(data[colon - 1]):
-                if severity.is_digit(data[colon + 1]) and severity.is_digit(data[colon + 2]):
+            if data[colon] == ord(":") and is_digit(data[colon - 1]):
+                if is_digit(data[colon + 1]) and is_digit(data[colon + 2]):
                     return True
     return False

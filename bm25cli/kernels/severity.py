@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.characters import ESCAPE, after_escape, after_space, is_digit, is_letter, is_word_byte
+from bm25cli.kernels.clock import LEVEL_MASK
 
 # Added to a level whose name is also an everyday word or a component's name: any surer level in the header wins.
 DOUBTFUL = 8
@@ -12,26 +14,6 @@ LEVEL_FIELD = 16
 HEADER_BYTES = 200
 SLOTS = 512
 HASH_MASK = (1 << 56) - 1
-
-
-def is_letter(byte: int) -> bool:
-    return ord("a") <= byte | 32 <= ord("z")
-
-
-def is_digit(byte: int) -> bool:
-    return ord("0") <= byte <= ord("9")
-
-
-def is_word_byte(byte: int) -> bool:
-    return is_letter(byte) or is_digit(byte) or byte == ord("_") or byte >= 128
-
-
-def after_escape(data: bytes, at: int, end: int) -> int:
-    """The place after the terminal escape sequence that starts at `at`."""
-    at += 2
-    while at < end and not is_letter(data[at]):
-        at += 1
-    return min(at + 1, end)
 
 
 class Vocabulary:
@@ -84,9 +66,9 @@ def named_level(levels: Vocabulary, data: bytes, at: int, end: int) -> int:
         at += 1
     if at > start:
         return numbered_level(number)
-    while at < end and (is_letter(data[at]) or data[at] >= 128):
+    while at < end and (is_letter(data[at]) or (data[at] >= 128 and after_space(data, at, end) == at)):
         at += 1
-    return levels.find(data, start, at) & 7
+    return levels.find(data, start, at) & LEVEL_MASK
 
 
 def numbered_level(number: int) -> int:
@@ -103,6 +85,7 @@ def header_level(levels: Vocabulary, data: bytes, start: int, end: int) -> int:
     """The level among the names and numbers that start at `start`, or 0. The search ends where a sentence begins."""
     end = min(end, start + HEADER_BYTES)
     at = start
+    spaced = start  # the place after the last space
     opener = 0  # the last mark before this word
     depth = 0  # of brackets
     plain_words = 0
@@ -111,22 +94,22 @@ def header_level(levels: Vocabulary, data: bytes, start: int, end: int) -> int:
     past_tag = False
     fallback = 0
     while at < end:
+        if after_space(data, at, end) > at:
+            at = spaced = after_space(data, at, end)
+            in_tag = in_tag and depth > 0
+            continue
         byte = data[at]
         if not is_word_byte(byte):
             at += 1
-            if byte == ord(" ") or byte == ord("\t"):
-                if byte == ord("\t"):
-                    opener = byte
-                if depth == 0:
-                    in_tag = False
-                continue
-            if byte == 27:
+            if byte == ord("\t"):
+                in_tag = in_tag and depth > 0
+            elif byte == ESCAPE:
                 at = after_escape(data, at - 1, end)
             elif byte in b"[(<":
                 depth += 1
             elif byte in b"])>":
                 depth = max(depth - 1, 0)
-            elif byte == ord(":") and in_tag and depth == 0 and at < end and data[at] == ord(" "):
+            elif byte == ord(":") and in_tag and depth == 0 and after_space(data, at, end) > at:
                 past_tag = True
             elif byte == ord("{"):
                 break
@@ -136,13 +119,13 @@ def header_level(levels: Vocabulary, data: bytes, start: int, end: int) -> int:
         first = at
         lower = 0
         others = 0
-        while at < end and is_word_byte(data[at]):
+        while at < end and is_word_byte(data[at]) and after_space(data, at, end) == at:
             byte = data[at]
             lower += ord("a") <= byte <= ord("z")
             others += byte < ord("A") or byte == ord("_")
             at += 1
-        before = data[first - 1] if first > start else ord(" ")
-        after = data[at] if at < end else ord(" ")
+        before = data[first - 1] if first > spaced else ord(" ")
+        after = data[at] if at < end and data[at] < 128 else ord(" ")
         found = levels.find(data, first, at) if others == 0 else 0
         if after == ord("="):
             if found == LEVEL_FIELD:
@@ -162,7 +145,7 @@ def header_level(levels: Vocabulary, data: bytes, start: int, end: int) -> int:
             if sure and found < DOUBTFUL:
                 return found
             if sure and fallback == 0:
-                fallback = found & 7
+                fallback = found & LEVEL_MASK
         if past_tag or (opener == ord('"') and after == ord(" ")):
             break
         if depth == 0 and (before == ord(" ") or before == ord("\t")):
@@ -200,9 +183,9 @@ def is_set_off(data: bytes, at: int, end: int, opener: int, before: int) -> bool
         closer_at += 1
     closer = data[closer_at] if closer_at < end else 0
     if opener == ord("[") or opener == ord(":"):
-        return closer == ord("]") or closer == 27
-    if opener == 27:
-        return closer == 27 or closer == ord("]")
+        return closer == ord("]") or closer == ESCAPE
+    if opener == ESCAPE:
+        return closer == ESCAPE or closer == ord("]")
     if opener == ord("<") or opener == ord("("):
         return closer == ord(">") or closer == ord(")")
     if opener == ord("-"):

@@ -5,6 +5,8 @@ A summary has a bit for each letter of the runs that touch a stamp, one for Chin
 
 from __future__ import annotations
 
+from bm25cli.kernels.characters import after_space, is_digit, is_letter
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bm25cli.kernels.cuts import Cuts
@@ -28,13 +30,21 @@ def summarise(text: bytes, cuts: Cuts) -> int:
             start -= 1
         while end < size and _is_in_run(data[end]):
             end += 1
-        # A Chinese character ends a run. Any other beyond ASCII may fold to letters, or to nothing.
+        # A space or a Chinese character ends a run. Any other beyond ASCII may fold to letters, or to nothing.
         if start > 0 and data[start - 1] >= 0x80 and not _is_chinese(data, start - 3, size):
             return anything
-        if end < size and data[end] >= 0x80 and not _is_chinese(data, end, size):
+        if (
+            end < size
+            and data[end] >= 0x80
+            and not (_is_chinese(data, end, size) or after_space(data, end, size) > end)
+        ):
             return anything
         length = 0
         while start < end:
+            if after_space(data, start, size) > start:
+                length = 0
+                start = after_space(data, start, size)
+                continue
             if data[start] >= 0x80:
                 if not _is_chinese(data, start, size):
                     return anything
@@ -44,14 +54,14 @@ def summarise(text: bytes, cuts: Cuts) -> int:
                 continue
             length = length + 1 if _is_in_run(data[start]) else 0
             longest = max(longest, length)
-            if length and data[start] > 57:
-                letters |= one << ((data[start] | 32) - 97)
+            if is_letter(data[start]):
+                letters |= one << ((data[start] | 32) - ord("a"))
             start += 1
     return min(longest, ANY_LENGTH) << LENGTH_SHIFT | letters
 
 
 def _is_in_run(byte: int) -> bool:
-    return 48 <= byte <= 57 or 97 <= byte | 32 <= 122
+    return is_letter(byte) or is_digit(byte)
 
 
 def _is_chinese(data: bytes, at: int, size: int) -> bool:
@@ -68,5 +78,5 @@ def may_hide(summary: int, spelling: bytes) -> bool:
         return False
     missing = 0
     for byte in spelling:
-        missing += byte > 57 and not summary >> (byte - 97) & 1
+        missing += byte > ord("9") and not summary >> (byte - ord("a")) & 1
     return missing == 0

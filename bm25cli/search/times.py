@@ -142,7 +142,7 @@ def _as_logs_write_it(words: str, default_zone: tzinfo, end: bool, now: datetime
     stamp = words.strip("[]").title().replace("Gmt", "GMT").replace("Utc", "UTC")
     for rest in ("", ":00", " 23:59:59.999" if end else " 00:00:00"):
         reading = cutter.read(data := (stamp + rest).encode(errors="replace"))
-        if reading is None or reading.stop != len(data) or reading.kind == clock.NO_TIME:
+        if reading is None or reading.stop != len(data) or reading.kind == clock.UNDATED:
             continue
         today = round(now.timestamp() * 1000)
         readings = {clock.instant(reading.stamp, reading.kind, today, day_first) for day_first in (False, True)}
