@@ -111,3 +111,30 @@ def test_only_regular_files_open(tmp_path):
     for path in (tmp_path, tmp_path / "pipe"):
         with pytest.raises(OSError, match="Not a regular file"):
             FileSource(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("name", ["app.log", "notes.txt"])
+def test_lines_that_end_in_carriage_returns_are_found_as_in_a_clean_file(bm25, tree, name, encoding):
+    text = RECORD.decode() * 3 + "2026-03-01 12:00:01 ERROR 数据库连接失败 timeout\n  at a.b\n" + RECORD.decode()
+    answers = []
+    for end in "\n\r":
+        data = text.replace("\n", end).encode(encoding)
+        tree({name: data})
+        queries = (["timeout", "--json"], ["-F", "timeout", "--json"], ["-F", "timeout", "--vimgrep"])
+        answers.append([bm25(*query).stdout for query in queries])
+        answers[-1].append(bm25("-F", "timeout", "-n", "-C1", stdin=data).stdout)
+    assert answers[0] == answers[1]
+    assert all("timeout" in answer for answer in answers[1])
+
+
+def test_a_large_file_of_carriage_returns_keeps_its_lines_and_offsets(bm25, tree):
+    data = (RECORD * 60_000 + b"2026-03-01 12:00:01 ERROR timeout\n").replace(b"\n", b"\r")
+    tree({"app.log": data})
+    assert bm25("-F", "timeout", "--vimgrep").lines == ["app.log:60001:27:2026-03-01 12:00:01 ERROR timeout"]
+    assert bm25("served", "-c").lines == ["app.log:60000"]
+
+
+@pytest.mark.parametrize("data", [b"1%\r2%\rdone\n", b"1%\r" * 50_000 + b"\n", b"half a line end\r"])
+def test_a_progress_bar_is_one_line(data):
+    assert detect(data) == "utf-8"

@@ -170,16 +170,14 @@ class TextReader:
 
 
 def chunks_of(source: Source, encoding: str, is_as_indexed: bool = True) -> Iterator[Text]:
-    import codecs
+    from bm25cli.sources.encoding import utf8_converter
 
-    decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
+    convert = utf8_converter(encoding)
     waiting: list[bytes] = []
     offset, line = 0, 1
     for at in range(0, source.size, _CHUNK):
-        data = source.read(at, _CHUNK)
         is_last = at + _CHUNK >= source.size
-        if decoder is not None:
-            data = decoder.decode(data, is_last).encode("utf-8", "replace")
+        data = convert(source.read(at, _CHUNK), is_last)
         end = len(data) if is_last else data.rfind(b"\n") + 1
         if end:
             whole = b"".join([*waiting, data[:end]])

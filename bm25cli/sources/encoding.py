@@ -1,4 +1,8 @@
-"""Telling text from binary, finding a text's encoding, and turning it into UTF-8."""
+"""Telling text from binary, finding a text's encoding, and turning it into UTF-8.
+
+An encoding is the name of a Python codec, followed by a carriage return if that is what ends the text's lines. Python
+ignores signs at the end of a codec's name, so either kind can be given to `encode` and `decode`.
+"""
 
 from __future__ import annotations
 
@@ -8,6 +12,8 @@ from bm25cli.errors import Bm25Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from bm25cli.sources.reader import Source
 
 HEAD_SIZE = 64 << 10
@@ -46,11 +52,26 @@ _UNUSABLE = ("utf-7", "hz", "iso2022_kr", "idna", "punycode", "unicode-escape", 
 
 
 def detect_encoding(source: Source) -> str | None:
+    """None for a binary file."""
+    head = source.read(0, HEAD_SIZE)
+    codec = detect_codec(source, head)
+    return codec and with_line_end(codec, source, head)
+
+
+def with_line_end(codec: str, source: Source, head: bytes) -> str:
+    """Carriage returns end lines only in a text that has no line feed: elsewhere they redraw a progress bar."""
+    line_feed = "\n".encode(codec)
+    if line_feed in head or "\r".encode(codec) not in head[:-1]:
+        return codec
+    rest = range(HEAD_SIZE, source.size, _CHUNK_SIZE)
+    return codec if any(line_feed in source.read(at, _CHUNK_SIZE) for at in rest) else codec + "\r"
+
+
+def detect_codec(source: Source, head: bytes) -> str | None:
     """The name of a Python codec, or None for a binary file.
 
     The answer rests on the file's head and on its first lines that are not ASCII, so adding lines of ASCII keeps it.
     """
-    head = source.read(0, HEAD_SIZE)
     if b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         if wide := _wide_encoding(head):
             return wide
@@ -110,18 +131,31 @@ def checked_encoding(name: str) -> str:
 
 def newline_of(encoding: str) -> bytes:
     """In UTF-16 and UTF-32, these bytes end a line only at a multiple of their length."""
-    return "\n".encode(encoding)
+    return ("\r" if encoding.endswith("\r") else "\n").encode(encoding)
 
 
 def to_utf8(data: bytes, encoding: str) -> bytes:
     """Convert a run of whole lines, keeping their number. What does not decode becomes U+FFFD."""
     if encoding == "utf-8":
         return data
+    if encoding.endswith("\r"):
+        return to_utf8(data, encoding[:-1]).replace(b"\r", b"\n")
     newline = newline_of(encoding)
     text = data.decode(encoding, "replace")
     if len(newline) == 1 and text.count("\n") != data.count(newline):  # a broken character took a line's end with it
         text = "\n".join(line.decode(encoding, "replace").replace("\n", " ") for line in data.split(newline))
     return text.encode("utf-8", "replace")
+
+
+def utf8_converter(encoding: str) -> Callable[[bytes, bool], bytes]:
+    """Converts a text in pieces that may end anywhere. Its second argument tells the last piece."""
+    if encoding.endswith("\r"):
+        convert = utf8_converter(encoding[:-1])
+        return lambda data, is_last: convert(data, is_last).replace(b"\r", b"\n")
+    if encoding == "utf-8":
+        return lambda data, _: data
+    decode = codecs.getincrementaldecoder(encoding)("replace").decode
+    return lambda data, is_last: decode(data, is_last).encode("utf-8", "replace")
 
 
 def _wide_encoding(head: bytes) -> str | None:
@@ -139,7 +173,8 @@ def _wide_encoding(head: bytes) -> str | None:
             continue
         plain = text.encode("ascii", "ignore")
         # In UTF-16, nearly every NUL is half of an ASCII character; UTF-32 is too strict to decode by chance.
-        has_lines = b"\n" in plain and (encoding.startswith("utf-32") or len(plain) * 2 > start.count(0) > 1)
+        has_ends = b"\n" in plain or b"\r" in plain
+        has_lines = has_ends and (encoding.startswith("utf-32") or len(plain) * 2 > start.count(0) > 1)
         if (has_lines or (text.isascii() and " " in text)) and not _has_many_controls(plain):
             return encoding
     return None

@@ -134,6 +134,6 @@ class PipedSearch(Origin):
 def _is_plain(lines: bytes, offset: int) -> bool:
     if not offset and (lines.startswith(BYTE_ORDER_MARK) or compression_of(lines[:_TELLING_BYTES])):
         return False
-    if offset < HEAD_SIZE and b"\0" in lines:
+    if (offset < HEAD_SIZE and b"\0" in lines) or (not offset and b"\n" not in lines and b"\r" in lines):
         return False
     return lines.isascii() or len(lines.decode(errors="ignore").encode()) == len(lines)

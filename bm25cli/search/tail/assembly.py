@@ -8,7 +8,7 @@ from bm25cli.analysis.logs import detect_log, record_cutter
 from bm25cli.analysis.structure import LINE_CUTTER
 from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, Cuts, word_break
 from bm25cli.sources.compressed import compression_of
-from bm25cli.sources.encoding import detect_encoding, has_stray_nuls, newline_of, to_utf8
+from bm25cli.sources.encoding import HEAD_SIZE, detect_codec, has_stray_nuls, newline_of, to_utf8
 from bm25cli.sources.reader import BytesSource
 
 TYPE_CHECKING = False
@@ -67,9 +67,7 @@ class Assembler:
                 head = head.replace(b"\0", b" ")
             # A character that is cut in two would spoil the guess.
             whole = head if b"\0" in head else head[: head.rfind(b"\n") + 1]
-            self.encoding = (
-                None if compression_of(head) else self._options.encoding or detect_encoding(BytesSource(whole))
-            )
+            self.encoding = None if compression_of(head) else self._options.encoding or _codec_of(whole)
             if self.encoding:
                 self.log_format = detect_log(self._name, to_utf8(whole, self.encoding), self._options.log_formats) or ""
 
@@ -105,7 +103,7 @@ class Assembler:
         raw = bytes(partial[:end])
         del partial[:end]
         if self.encoding == "utf-8" and not (raw.isascii() or self._options.encoding):
-            return to_utf8(raw, detect_encoding(BytesSource(raw.replace(b"\0", b" "))) or "utf-8")
+            return to_utf8(raw, _codec_of(raw.replace(b"\0", b" ")) or "utf-8")
         return to_utf8(raw, self.encoding)
 
     def _records(self, new: bytes, may_match: Callable[[bytes], bool]) -> Iterator[Record]:
@@ -134,3 +132,8 @@ class Assembler:
                 self._open, self.waits_since = record, monotonic()
             else:
                 yield record
+
+
+def _codec_of(text: bytes) -> str | None:
+    """Only line feeds end lines here, since one may yet come."""
+    return detect_codec(BytesSource(text), text[:HEAD_SIZE])
