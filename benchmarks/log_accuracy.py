@@ -20,9 +20,9 @@ from drain3.template_miner_config import TemplateMinerConfig
 
 from bm25cli.analysis.levels import parse_level
 from bm25cli.analysis.logs import detect_log, record_cutter
-from bm25cli.analysis.templates import Grouper
 from bm25cli.kernels import clock
 from bm25cli.kernels.cuts import Cuts
+from bm25cli.search.groups import Tallies
 
 # How each system's labels spell the time. Those without a year get that of MODIFIED.
 LABELLED_TIMES = {
@@ -47,21 +47,24 @@ def milliseconds(moment: datetime) -> int:
     return (moment.replace(tzinfo=UTC) - datetime.fromtimestamp(0, UTC)) // timedelta(milliseconds=1)
 
 
-def read_records(text: bytes) -> list[tuple[int, int, str]]:
-    """Each record's time, level and first line less the stamp. The format is found without the file's name."""
+def read_records(text: bytes) -> list[tuple[int, int, str, Hashable]]:
+    """Each record's time, level, first line less the stamp, and group. The format is found without the file's name."""
     log_format = detect_log(b"", text[:16384])
     if log_format is None:
         raise SystemExit("A sample was not recognised as a log.")
     cuts = Cuts()
     record_cutter(log_format).cut(text, cuts)
     spans = {text.rfind(b"\n", 0, cuts.spans[at]) + 1: at for at in range(0, 3 * cuts.span_count, 3)}
-    records = []
+    records: list[tuple[int, int, str, Hashable]] = []
+    tallier = Tallies().tallier
     for at in range(0, 4 * cuts.count, 4):
         start, _, stamp, marks = cuts.passages[at : at + 4]
         first, last = cuts.spans[spans[start] : spans[start] + 2] if start in spans else (start, start)
-        message = text[start:first] + text[last : last + 65536].partition(b"\n")[0]
+        rest = text[last : last + 65536].partition(b"\n")[0]
+        message = text[start:first] + rest
+        group = tallier.tally_of(text[start:last] + rest, 0, first - start, last - start)
         time = clock.instant(stamp, marks >> clock.KIND_SHIFT, milliseconds(MODIFIED), False)
-        records.append((time, marks & clock.LEVEL_MASK, message.decode(errors="replace").rstrip()))
+        records.append((time, marks & clock.LEVEL_MASK, message.decode(errors="replace").rstrip(), group))
     return records
 
 
@@ -92,7 +95,7 @@ def measure(folder: Path, system: str) -> list[float]:
     levels = [0 if system in WITHOUT_LEVELS else parse_level(row["Level"]) for row in rows]
     lines, contents = [record[2] for record in records], [row["Content"] for row in rows]
     groupings = [
-        map(Grouper().add, lines),
+        [record[3] for record in records],
         drain_groups(lines, ()),
         drain_groups(lines, DRAIN_MASKS),
         drain_groups(contents, ()),

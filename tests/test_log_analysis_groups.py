@@ -7,10 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bm25cli import Index
 from bm25cli.analysis import templates
 from bm25cli.analysis.logs import detect_log, record_cutter
 from bm25cli.analysis.templates import Grouper, masked
 from bm25cli.kernels.cuts import Cuts
+from bm25cli.kernels.masking import Masker
+
+
+def shape(message):
+    return Masker().mask(message.encode(errors="replace"))
 
 
 @pytest.mark.parametrize(
@@ -29,7 +35,7 @@ from bm25cli.kernels.cuts import Cuts
 )
 def test_messages_that_differ_in_variables_share_a_group(first, second, template):
     grouper = Grouper()
-    assert grouper.add(first) == grouper.add(second) == 0
+    assert grouper.add(shape(first)) == grouper.add(shape(second)) == 0
     assert masked(first) == masked(second)
     assert template is None or grouper.template(0) == template
 
@@ -49,23 +55,51 @@ def test_messages_that_differ_in_variables_share_a_group(first, second, template
 )
 def test_different_events_stay_apart(first, second):
     grouper = Grouper()
-    assert grouper.add(first) != grouper.add(second)
+    assert grouper.add(shape(first)) != grouper.add(shape(second))
+
+
+@pytest.mark.parametrize(
+    ("line", "template"),
+    [
+        ("@ - app - INFO - saved", "app - INFO - saved"),
+        ("[@][WARN ] saved", "[WARN ] saved"),
+        ("(@) ERROR: saved", "ERROR: saved"),
+        ("[@: ERROR/Main] saved", "[ERROR/Main] saved"),
+        ("@, Info CBS saved", "Info CBS saved"),
+        ("@ CEST LOG: saved", "LOG: saved"),
+        ("@ GET it", "GET it"),
+        ("@ --force is set", "--force is set"),
+        ("7|@|ERROR|saved", "<*>|ERROR|saved"),
+        ("ERROR:@:saved", "ERROR:saved"),
+        ("ERROR @ saved", "ERROR saved"),
+        ("INFO 7 @ 8 saved", "INFO <*> saved"),
+        ("INFO updater @: saved", "INFO updater: saved"),
+        ('time="@" level=info msg=saved', "level=info msg=saved"),
+        ("level=info ts=@ msg=saved", "level=info msg=saved"),
+        ('{"time":"@","msg":"saved"}', '{"msg":"saved"}'),
+        ('{"t":{"$date":"@"},"msg":"saved"}', '{"msg":"saved"}'),
+        ('{"msg": "saved", "time": "@"}', '{"msg": "saved"}'),
+    ],
+)
+def test_a_template_has_nothing_of_the_stamp(tree, line, template):
+    root = tree({"a.log": line.replace("@", "2026-03-01 12:00:00") + "\n"})
+    with Index(root) as index:
+        assert [hit.group.template for hit in index.search("", group=True)] == [template]
 
 
 def test_a_word_that_keeps_changing_becomes_a_variable():
     grouper = Grouper()
     messages = [f"greeted {''.join(name)} at the door" for name in itertools.product("klmn", repeat=3)]
-    groups = list(map(grouper.add, messages))
+    groups = list(map(grouper.add, map(shape, messages)))
     assert len(set(groups)) == 4
     assert grouper.template(groups[-1]) == "greeted <*> at the door"
-    assert list(map(grouper.add, messages)) == groups
+    assert list(map(grouper.add, map(shape, messages))) == groups
 
 
-def test_numbers_survive_the_memory_limits(monkeypatch):
-    monkeypatch.setattr(templates, "_MAX_REMEMBERED_BYTES", 300)
+def test_numbers_survive_the_limit_on_groups(monkeypatch):
     monkeypatch.setattr(templates, "MAX_GROUPS", 5)
     grouper = Grouper()
-    assert [grouper.add(word) for word in "ghijklm" * 2] == [0, 1, 2, 3, 4, 5, 5] * 2
+    assert [grouper.add(shape(word)) for word in "ghijklm" * 2] == [0, 1, 2, 3, 4, 5, 5] * 2
     assert grouper.template(5) == "<*>"
 
 
@@ -73,8 +107,8 @@ def test_numbers_survive_the_memory_limits(monkeypatch):
 @given(st.lists(st.text("ab1 ,.:/=[]()\"'<*>\\\x1b\0é\ud800", max_size=20), max_size=8))
 def test_any_text_gets_a_stable_group(messages):
     grouper = Grouper()
-    groups = list(map(grouper.add, messages))
-    assert list(map(grouper.add, messages)) == groups
+    groups = list(map(grouper.add, map(shape, messages)))
+    assert list(map(grouper.add, map(shape, messages))) == groups
 
 
 @pytest.mark.parametrize("flags", [[], ["--json"]])

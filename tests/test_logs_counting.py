@@ -66,6 +66,21 @@ def test_levels_and_exceptions_keep_groups_apart(bm25):
     assert [hit["level"] for hit in bm25("retry", "--group", "--json", stdin=text).hits] == ["info", "error"]
 
 
+def test_the_last_cause_keeps_groups_apart(bm25):
+    causes = ["a.IOException: 1", "a.DiskError$Full", "a.IOException: 2", "a.NoErrors"]
+    text = "".join(line(1, f"ERROR failed\na.WrapperException\n\tat b\nCaused by: {each}") for each in causes)
+    assert sorted(hit["count"] for hit in bm25("failed", "--group", "--json", stdin=text).hits) == [1, 1, 2]
+
+
+@pytest.mark.parametrize("every", [1, 10, 100])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_records_are_grouped_however_they_are_read(tree, every, encoding):
+    text = "".join(line(at, f"WARN slow {at}" if at % every == 0 else "INFO served") for at in range(1000))
+    with Index(tree({"a.log": text.encode(encoding)})) as index:
+        groups = [hit.group for hit in index.search("slow", group=True)]
+    assert [(group.template, group.count) for group in groups] == [("WARN slow <*>", 1000 // every)]
+
+
 def test_lines_that_are_no_log_are_grouped_too(bm25):
     (hit,) = bm25("copied", "--group", "--json", stdin="copied 1 file\nnothing\ncopied 2 file\n").hits
     assert (hit["count"], hit["first"]) == (2, None)
@@ -83,6 +98,8 @@ def test_groups_past_the_limit_are_still_counted(tree, monkeypatch):
 def test_counting_in_stretches_agrees_with_the_search(tree, events, monkeypatch, query):
     monkeypatch.setattr(counting, "_FIRST_STRETCH", 1)
     monkeypatch.setattr(counting, "_ROUND", 4)
+    monkeypatch.setattr(counting, "_LARGEST_ROUND", 64)
+    monkeypatch.setattr(groups, "_MAX_REMEMBERED_BYTES", 300)
     window = {"since": "2026-03-01 00:10Z", "require_all": True, "top": None}
     with Index(tree()) as index:
         times = [hit.time for hit in index.search(query, sort="time", **window)]
@@ -131,8 +148,7 @@ def test_the_drawing_fits_the_terminal(bm25, events, columns):
 
 
 @pytest.mark.parametrize("seconds", [0, 20, 4000, 90_000, 9e5, 4e6, 3e7, 2e8, 9e8])
-def test_buckets_tile_any_span(tree, monkeypatch, seconds):
-    monkeypatch.setattr(histogram, "_MOST_COUNTS", 50 if seconds > 1e6 else 1000)
+def test_buckets_tile_any_span(tree, seconds):
     root = tree({"a.log": "".join(line(seconds * at // 99, "INFO x") for at in range(100))})
     buckets = Index(root).histogram("", tz="Europe/Berlin").buckets
     assert len(buckets) <= histogram.MOST_BUCKETS + 1

@@ -91,6 +91,12 @@ WEAK = (
     "%T",
 )
 
+# Names that may follow a stamp. They give no offset, as one name can mean several zones.
+ZONE_NAMES = (
+    "EST EDT CST CDT MST MDT PST PDT AKST AKDT HST AST ADT NST NDT BRT WET WEST BST IST IDT CET CEST EET EEST MSK SAST "
+    "PKT WIB SGT HKT JST KST AWST ACST ACDT AEST AEDT NZST NZDT"
+)
+
 # Keys of JSON and logfmt, in any case.
 TIME_KEYS = (
     "time ts t timestamp @timestamp _time datetime date asctime eventtime event_time logtime log_time time_local "

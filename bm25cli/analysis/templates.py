@@ -8,12 +8,11 @@ from __future__ import annotations
 
 import re
 
-from bm25cli.analysis import levels
-from bm25cli.kernels.masking import Masker
+from bm25cli.analysis import levels, log_formats
+from bm25cli.kernels.masking import STAMP_MARK, Masker
 
 BLANK = "<*>"
 MAX_GROUPS = 50_000  # further kinds of message share one last group
-_MAX_REMEMBERED_BYTES = 32 << 20
 _MAX_SLOTS = 300_000
 _VALUES_OF_A_VARIABLE = 4
 
@@ -49,6 +48,10 @@ _CANDIDATES = re.compile(
 )
 _WORDS = re.compile(r"([^\W\d]+)")
 
+_STAMP = chr(STAMP_MARK)
+_BRACKETS = {"[": "]", "(": ")", "{": "}", '"': '"', "'": "'"}
+_SEPARATORS = (",", ":", ";", "|", "- ")
+
 
 def masked(message: str) -> str:
     """The message with its variable parts blanked."""
@@ -59,9 +62,36 @@ def _tells(word: str) -> bool:
     return word.lower() in _TELLING_WORDS or (len(word) > 5 and word.endswith(("ed", "ing", "Error", "Exception")))
 
 
+def _without_stamp(shape: str) -> str:
+    """Takes out the stamp with what is there for its sake: a zone's name, its brackets, its key and a separator."""
+    before, mark, after = shape.partition(_STAMP)
+    if not mark:
+        return shape
+    if (zone := re.match(r" (?:([A-Z]{3,4})\b|\([A-Z][\w ]+ Time\))", after)) and (
+        not zone[1] or zone[1] in log_formats.ZONE_NAMES.split()
+    ):
+        after = after[zone.end() :]
+    while True:
+        head, tail = before.rstrip(), after.lstrip()
+        if tail and _BRACKETS.get(head[-1:]) == tail[0]:
+            before, after = head[:-1], tail[1:]
+        elif key := re.search(r'(?:"[^" ]{1,40}": ?|(?<![^ ])[\w@.]{1,40}=)$', before):
+            before = before[: key.start()]
+        else:
+            break
+    separator = next((each for each in _SEPARATORS if tail.startswith(each)), "").strip()
+    if not head or head.endswith(("[", "(", "{")) or (separator and head.endswith(separator)):
+        return before + tail[len(separator) :].lstrip()
+    if not tail or tail.startswith((",", ":", ";", "]", ")", "}")):
+        return head.rstrip(",| ") + tail
+    if head.endswith(BLANK) and tail.startswith(BLANK):
+        return head + tail.removeprefix(BLANK)
+    return before + tail if before != head else before + after
+
+
 def _split(shape: bytes) -> list[str]:
     """Constant and variable stretches by turns, with a constant one at each end."""
-    text = shape.decode(errors="ignore")
+    text = _without_stamp(shape.decode(errors="ignore"))
     pieces: list[str] = []
     done = at = 0
     while found := _CANDIDATES.search(text, at):
@@ -92,37 +122,22 @@ def _is_constant(part: str) -> bool:
 
 
 class Grouper:
-    """Numbers the groups from 0 as they appear. A message keeps its number."""
+    """Numbers the groups from 0 as they appear. A shape keeps its number."""
 
     def __init__(self) -> None:
-        self._mask = Masker().mask
-        self._remembered: dict[bytes, int] = {}
-        self._remembered_bytes = 0
         self._groups: dict[tuple[str, ...], int] = {}
         self._pieces: list[list[str]] = []
         # A slot is a message less one word. It counts the words seen there until there are enough to give it a group.
         self._slot_values: dict[int, int] = {}
         self._slot_groups: dict[int, int] = {}
 
-    def add(self, message: str) -> int:
-        return self.add_bytes(message.encode(errors="replace"))
-
-    def add_bytes(self, message: bytes) -> int:
-        shape = self._mask(message)
-        group = self._remembered.get(shape)
-        if group is None:
-            self._remembered_bytes += len(shape) + 100
-            if self._remembered_bytes > _MAX_REMEMBERED_BYTES:
-                self._remembered.clear()
-                self._remembered_bytes = 0
-            group = self._remembered[shape] = self._place(_split(shape))
-        return group
-
     def template(self, group: int) -> str:
         """What the group's messages have in common, with `<*>` for the rest."""
         return "".join(self._pieces[group]) if group < MAX_GROUPS else BLANK
 
-    def _place(self, pieces: list[str]) -> int:
+    def add(self, shape: bytes) -> int:
+        """The group of a shape that kernels/masking.py made."""
+        pieces = _split(shape)
         constants = tuple(pieces[::2])
         group = self._groups.get(constants)
         if group is None:

@@ -22,6 +22,7 @@ cdef class RecordCutter:
     cpdef bint starts_record(self, bytes line)
     @cython.locals(reading=Reading)
     cpdef tuple stamp_in(self, bytes record)
+    cdef void find_stamp(self, Reading reading, bytes record)
     @cython.locals(reading=Reading)
     cpdef Reading read(self, bytes line)
     cdef inline bint opens(self, int role) noexcept

@@ -84,11 +84,14 @@ class RecordCutter:
         return self.opens(self.classify(stamps.Reading(self.levels), line, 0, line_end(line, 0, len(line))))
 
     def stamp_in(self, record: bytes) -> tuple[int, int]:
-        """Where the record's stamp starts and stops, or 0 and 0."""
-        reading = self.read(record)
-        if reading is None:
-            return 0, 0
+        """Where the record's stamp starts and stops; both are 0 if it has none."""
+        reading = stamps.Reading(self.levels)
+        self.find_stamp(reading, record)
         return reading.start, reading.stop
+
+    def find_stamp(self, reading: Reading, record: bytes) -> None:
+        reading.start = reading.stop = 0
+        self.classify(reading, record, 0, line_end(record, 0, len(record)))
 
     def read(self, line: bytes) -> Reading | None:
         """What the header of a line says; `stop` is 0 if it has no stamp. None for a line of a stack trace."""

@@ -5,16 +5,15 @@ from collections.abc import Callable, Iterable
 
 from bm25cli.analysis.levels import LEVELS
 from bm25cli.hits import Results
+from bm25cli.kernels.time_counts import grain_for
 from bm25cli.options import SearchOptions
 from bm25cli.remote.cluster import Json
 from bm25cli.remote.hits import RemoteHit
 from bm25cli.search.groups import Tallies, with_groups
-from bm25cli.search.histogram import MOST_BUCKETS, Histogram, fill_buckets
+from bm25cli.search.histogram import Histogram, fill_buckets
 from bm25cli.search.times import zone
-from bm25cli.search.timing import Zone, milliseconds_of
+from bm25cli.search.timing import Zone
 
-# A span of more than MOST_BUCKETS such grains has buckets that are made of whole ones. Zones differ by quarter hours.
-_GRAINS = (900_000, 60_000)
 _COUNTS_AT_ONCE = 10_000
 
 
@@ -24,7 +23,7 @@ def count_over_time(found: Histogram, aggregate: Callable[[Json], Json], options
     if not span["count"]:
         return
     first, last = round(span["min"]), round(span["max"])
-    grain = next((grain for grain in _GRAINS if last - first >= grain * MOST_BUCKETS), 1000)
+    grain = grain_for(last - first)
     sources = [
         {"time": {"date_histogram": {"field": "time", "fixed_interval": f"{grain}ms"}}},
         {"level": {"terms": {"field": "level", "missing_bucket": True}}},
@@ -45,10 +44,8 @@ def count_over_time(found: Histogram, aggregate: Callable[[Json], Json], options
 def grouped(hits: Iterable[RemoteHit], options: SearchOptions, results: Results) -> Results:
     tallies = Tallies()
     for hit in hits:
-        text = hit.best_line.data
         if hit.is_record:
-            data, (start, end, _) = hit.read().data, hit.spans()[0]
-            text = (data[:start] + data[end:]).replace(b"\r\n", b"\n").removesuffix(b"\n")
-        key = tallies.key(text, LEVELS.index(hit.level or "unknown"), "")
-        tallies.add(key, milliseconds_of(hit.time), hit.score, hit)
+            tallies.add(hit, hit.read().data, hit.spans()[0][:2])
+        else:
+            tallies.add(hit, hit.best_line.data, (0, 0))
     return with_groups(results, tallies, None, options)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from codecs import BOM_UTF8
 from itertools import islice
 
 from bm25cli.analysis.levels import LEVELS
@@ -11,73 +9,48 @@ from bm25cli.analysis.logs import record_cutter
 from bm25cli.analysis.templates import MAX_GROUPS, Grouper
 from bm25cli.errors import Bm25Error
 from bm25cli.hits import Group, Hit, Results
-from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK
-from bm25cli.search.counting import Counter, by_extent, records_in
+from bm25cli.kernels.clock import NO_TIME
+from bm25cli.kernels.leaders import in_units
+from bm25cli.kernels.tallies import Tallier, Tally
+from bm25cli.search.counting import Counter
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.filters import Filters, selected_files
-from bm25cli.search.passages import SCORE_UNIT
+from bm25cli.search.ranked import refined_pool
 from bm25cli.search.records import SAY_DATE_ORDER, UNCLEAR_DATES, log_files, unclear_dates
-from bm25cli.search.timing import NO_TIME, Zone, milliseconds_of
+from bm25cli.search.runs import runs_in
+from bm25cli.search.timing import Zone, milliseconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
 
     from bm25cli.analysis.analyzer import Analyzer
-    from bm25cli.kernels.leaders import Candidate
     from bm25cli.options import SearchOptions
     from bm25cli.search.execution import Execution
     from bm25cli.search.snapshot import Snapshot
 
-    Key = tuple[int, int, bytes]  # the template's number, the level and the classes of the first and last exception
-
-_WITH_BONUSES = 100  # no more hits than this get points from the second stage of ranking
-_EXCEPTION = re.compile(rb"\n(?:Caused by: )?([\w.$]{1,200}(?:Error|Exception|Throwable))\b")
-_OVERFLOW = (MAX_GROUPS, 0, b"")
+_MAX_REMEMBERED_BYTES = 32 << 20
+_OVERFLOW = (MAX_GROUPS, b"")
 
 
-class _Tally:
-    __slots__ = ("best", "count", "first", "last", "score", "time")
+class Tallies(dict[tuple[int, bytes], Tally]):
+    """By the number of the template and the rest of the signature."""
 
-    def __init__(self, best: Hit | Candidate, score: float, time: int) -> None:
-        self.count = 0
-        self.first = self.last = self.time = time
-        self.best = best
-        self.score = score
-
-
-class Tallies(dict["Key", _Tally]):
     def __init__(self) -> None:
         self.grouper = Grouper()
+        self.tallier = Tallier(self._choose, _MAX_REMEMBERED_BYTES)
 
-    def key(self, record: bytes, level: int, log_format: str) -> Key:
-        line, _, trace = record.lstrip(b"\0").removeprefix(BOM_UTF8).partition(b"\n")
-        reading = record_cutter(log_format).read(line) if log_format else None
-        if reading is not None and reading.stop:
-            line = line[: reading.start] + line[reading.stop :]
-        thrown = _EXCEPTION.findall(record) if trace else None
-        key = self.grouper.add_bytes(line), level, thrown[0] + thrown[-1] if thrown else b""
-        return key if len(self) < MAX_GROUPS or key in self else _OVERFLOW
+    def _choose(self, shape: bytes, rest: bytes) -> Tally:
+        key = self.grouper.add(shape), rest
+        return self.setdefault(key if len(self) < MAX_GROUPS or key in self else _OVERFLOW, Tally())
 
-    def add(self, key: Key, time: int, score: float, hit: Hit | Candidate) -> None:
-        tally = self.get(key)
-        if tally is None:
-            tally = self[key] = _Tally(hit, score, time)
-        tally.count += 1
-        if time > tally.last:
-            tally.last = time
-        if time != NO_TIME and (time < tally.first or tally.first == NO_TIME):
-            tally.first = time
-        if score > tally.score or (score == tally.score and time > tally.time):
-            tally.best, tally.score, tally.time = hit, score, time
+    def tally_of(self, hit: Hit, record: bytes, stamp: tuple[int, int]) -> Tally:
+        return self.tallier.tally_of(record, LEVELS.index(hit.level or "unknown"), *stamp)
 
-    def key_of(self, hit: Hit, snapshot: Snapshot, formats: dict[str, str]) -> Key:
-        if not hit.is_record:
-            return self.key(hit.best_line.data, 0, "")
-        if hit.path not in formats:
-            formats[hit.path] = _format_of(snapshot, hit.path)
-        record = b"\n".join([line.data for line in hit.lines])
-        return self.key(record, LEVELS.index(hit.level or "unknown"), formats[hit.path])
+    def add(self, hit: Hit, record: bytes, stamp: tuple[int, int]) -> None:
+        tally = self.tally_of(hit, record, stamp)
+        if tally.add(milliseconds_of(hit.time), in_units(hit.score)):
+            tally.best = hit
 
 
 def grouped(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, query: str, notes: list[str]) -> Results:
@@ -87,19 +60,15 @@ def grouped(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, quer
     every = options.but(group=False, top=None, sort="path", read_text=True)
     hits = find_hits(snapshot, analyzer, every, query, results)  # grouping depends on the order, so that is fixed
     tallies, execution = Tallies(), None
-    formats: dict[str, str] = {}
     if results.exact or options.max_count or options.by_file or options.unit == "file":
-        for hit in hits:
-            tallies.add(tallies.key_of(hit, snapshot, formats), milliseconds_of(hit.time), hit.score, hit)
+        for hit, record, stamp in _with_records(hits, snapshot):
+            tallies.add(hit, record, stamp)
     else:
-        counter = Counter(Filters(prepare(snapshot, analyzer, every, query), []), logs_only=False)
+        filters = Filters(prepare(snapshot, analyzer, every, query), [])
+        counter = Counter(filters, logs_only=False)
         execution = counter.execution
         _tally_passages(counter, tallies, results.notes)
-        leaders = find_hits(snapshot, analyzer, every.but(sort="score", top=_WITH_BONUSES), query, Results())
-        for hit in islice(leaders, _WITH_BONUSES if query.strip() else 0):
-            tally = tallies.get(tallies.key_of(hit, snapshot, formats))
-            if tally is not None and hit.score > tally.score:
-                tally.best, tally.score = hit, hit.score
+        _give_bonuses(filters, execution, tallies)
     for label in unclear_dates(log_files(snapshot, selected_files(snapshot, options)), options)[:1]:
         if options.sort == "time":
             raise Bm25Error(f"{label}: {UNCLEAR_DATES}\n{SAY_DATE_ORDER}")
@@ -117,21 +86,21 @@ def with_groups(results: Results, tallies: Tallies, execution: Execution | None,
 
 def _in_order(tallies: Tallies, execution: Execution | None, options: SearchOptions) -> Iterator[Hit]:
     zone = Zone(options.tz)
-    groups = list(tallies.items())  # as they first appear, which is the order by path
+    groups = [group for group in tallies.items() if group[1].count]  # as they first appear, which is by path
     if options.sort == "score":
-        groups.sort(key=lambda group: (-group[1].score, -group[1].count, -group[1].last))
+        groups.sort(key=lambda group: (-group[1].units, -group[1].count, -group[1].last))
     elif options.sort == "time":
         groups.sort(key=lambda group: (group[1].first == NO_TIME, group[1].first))
     rank = 0
-    for (number, _, _), tally in groups:
+    for (number, _), tally in groups:
         if isinstance(tally.best, Hit):
             hit = tally.best
         else:
-            assert execution is not None
+            assert execution is not None and tally.best is not None
             hit = passage = execution.hit_for(tally.best)
             if not (execution.confirm(passage) and passage.is_current()):
                 continue
-        template = tallies.grouper.template(number).removeprefix("[]").strip()
+        template = tallies.grouper.template(number)
         hit.rank = rank = rank + 1
         hit.group = Group(tally.count, zone.moment(tally.first), zone.moment(tally.last), template)
         yield hit
@@ -140,25 +109,43 @@ def _in_order(tallies: Tallies, execution: Execution | None, options: SearchOpti
 def _tally_passages(counter: Counter, tallies: Tallies, notes: list[str]) -> None:
     execution = counter.execution
     context = execution.context
-    key, add = tallies.key, tallies.add
-    for batch in counter.batches("path"):
-        for view, file, shard, extent, candidates in by_extent(context.snapshot, batch):
-            number = candidates[0][5]
-            log_format = view.catalog.traits(file).log_format
-            if not log_format:
-                for hit in map(execution.hit_for, candidates):
+    for batch in counter.batches(in_order=True):
+        for run in runs_in(context.snapshot, batch):
+            if not run.log_format:
+                for hit in map(execution.hit_for, run.candidates()):
                     if execution.confirm(hit) and hit.is_current():
-                        add(key(hit.best_line.data, 0, ""), NO_TIME, hit.score, hit.candidate)
+                        tally = tallies.tally_of(hit, hit.best_line.data, (0, 0))
+                        if tally.add(NO_TIME, in_units(hit.score)):
+                            tally.best = hit.candidate  # a hit would hold on to its text
                 continue
-            segment, utc = view.shards[shard].segment, context.clocks.timelines[number].utc
-            marks_of, stamp_of = segment.marks.get, segment.stamps.get
-            for candidate, record in zip(candidates, records_in(view, file, shard, extent, candidates), strict=True):
-                if record is not None:
-                    marks = marks_of(candidate[7])
-                    time = utc(stamp_of(candidate[7]), marks >> KIND_SHIFT & 7, file)
-                    add(key(record, marks & LEVEL_MASK, log_format), time, candidate[4] * SCORE_UNIT, candidate)
-                elif (note := f"{view.label(file)}: it has changed, so some records are not counted") not in notes:
-                    notes.append(note)
+            cutter, timeline = record_cutter(run.log_format), context.clocks.timelines[run.view_number]
+            if tallies.tallier.add_records(batch, run.first, run.records(), cutter, run.segment, timeline, run.file):
+                note = f"{run.view.label(run.file)}: it has changed, so some records are not counted"
+                notes += [note] * (note not in notes)
+
+
+def _give_bonuses(filters: Filters, execution: Execution, tallies: Tallies) -> None:
+    """The second stage of ranking adds to a few hits, which may then be the best of their groups."""
+    context = filters.context
+    if context.model.is_plain or not filters.unfiltered_roles:
+        return
+    pool = [hit for hit in refined_pool(filters) if execution.at(*hit.candidate[5:]) and hit.is_current()]
+    for hit, record, stamp in _with_records(pool, context.snapshot):
+        tally = tallies.tally_of(hit, record, stamp)
+        if in_units(hit.score) > tally.units:
+            tally.best, tally.units = hit, in_units(hit.score)
+
+
+def _with_records(hits: Iterable[Hit], snapshot: Snapshot) -> Iterator[tuple[Hit, bytes, tuple[int, int]]]:
+    """Each with the text that decides its group, and the place of the stamp in that."""
+    formats: dict[str, str] = {}
+    for hit in hits:
+        if not hit.is_record:
+            yield hit, hit.best_line.data, (0, 0)
+            continue
+        log_format = formats.get(hit.path) or formats.setdefault(hit.path, _format_of(snapshot, hit.path))
+        record = b"\n".join([line.data for line in hit.lines])
+        yield hit, record, record_cutter(log_format).stamp_in(record)
 
 
 def _format_of(snapshot: Snapshot, path: str) -> str:

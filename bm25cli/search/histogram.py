@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 from bm25cli.analysis.levels import LEVELS
 from bm25cli.hits import Results
+from bm25cli.kernels.time_counts import MOST_BUCKETS, TimeCounts
 from bm25cli.search import times
 from bm25cli.search.filters import selected_files
-from bm25cli.search.occurrences import hit_times, time_range
+from bm25cli.search.occurrences import count_times, time_range
 from bm25cli.search.records import log_files, require_date_order, require_times, time_window
-from bm25cli.search.timing import NO_TIME, Zone, milliseconds_of
+from bm25cli.search.timing import Zone, milliseconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Mapping
     from datetime import tzinfo
 
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.options import SearchOptions
     from bm25cli.search.snapshot import Snapshot
 
-MOST_BUCKETS = 32
 _STEPS = (
     ("second", 1, (1, 2, 5, 10, 15, 30)),
     ("minute", 60, (1, 2, 5, 10, 15, 30)),
@@ -34,9 +33,6 @@ _STEPS = (
     ("month", 2_630_000, (1, 3)),
     ("year", 31_560_000, (1, 2, 5, 10, 50, 500)),
 )
-# Counts are kept by the second, and by these coarser grains once so many are kept that no bucket can be finer.
-_GRAINS = (60_000, 900_000)
-_MOST_COUNTS = 100_000
 _YEARS = range(86_400_000, 253_000_000_000_000)  # the milliseconds that have a date in every zone
 
 
@@ -71,33 +67,16 @@ def histogram(
     logs = log_files(snapshot, selected_files(snapshot, options))
     require_times(logs, "--histogram")
     require_date_order(logs, options)
-    counts: Counter[int] = Counter()  # by 8 × the number of the grain + the level
-    grain, coarser = 1000, list(_GRAINS)
-    first, last, undated = -NO_TIME, NO_TIME, 0
-    for moments, levels in hit_times(snapshot, analyzer, options, query, found.results):
-        if moments and not (min(moments) in _YEARS and max(moments) in _YEARS):
-            levels = [level for moment, level in zip(moments, levels, strict=True) if moment in _YEARS]
-            undated += len(moments) - len(levels)
-            moments = [moment for moment in moments if moment in _YEARS]
-        if moments:
-            first, last = min(first, min(moments)), max(last, max(moments))
-            counts.update([moment // grain << 3 | level for moment, level in zip(moments, levels, strict=True)])
-        if len(counts) > _MOST_COUNTS and coarser:
-            counts, grain = _coarsened(counts, coarser[0] // grain), coarser.pop(0)
-    if undated:
+    counts = TimeCounts(_YEARS[0], _YEARS[-1])
+    count_times(counts, snapshot, analyzer, options, query, found.results)
+    if undated := counts.undated:
         notes.append(f"--histogram left out {undated:,} {'hit that has' if undated == 1 else 'hits that have'} no time")
-    if counts:
+    if counts.count:
         zone = Zone(options.tz)
-        found.count, found.first, found.last = counts.total(), zone.moment(first), zone.moment(last)
-        fill_buckets(found, counts, grain, *_span(snapshot, options, first, last), times.zone(options.tz))
+        found.count, found.first, found.last = counts.count, zone.moment(counts.first), zone.moment(counts.last)
+        start, end = _span(snapshot, options, counts.first, counts.last)
+        fill_buckets(found, counts.by_grain(), counts.grain, start, end, times.zone(options.tz))
     return found
-
-
-def _coarsened(counts: Counter[int], factor: int) -> Counter[int]:
-    merged: Counter[int] = Counter()
-    for key, count in counts.items():
-        merged[(key >> 3) // factor << 3 | key & 7] += count
-    return merged
 
 
 def _span(snapshot: Snapshot, options: SearchOptions, first: int, last: int) -> tuple[int, int]:
@@ -110,7 +89,8 @@ def _span(snapshot: Snapshot, options: SearchOptions, first: int, last: int) -> 
     return min(first, start), max(last, end)
 
 
-def fill_buckets(found: Histogram, counts: Counter[int], grain: int, start: int, end: int, zone: tzinfo) -> None:
+def fill_buckets(found: Histogram, counts: Mapping[int, int], grain: int, start: int, end: int, zone: tzinfo) -> None:
+    """`counts` are as `TimeCounts.by_grain` gives them."""
     found.unit, found.step, seconds = next(
         (unit, step, step * size)
         for unit, size, steps in _STEPS

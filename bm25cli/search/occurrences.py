@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from bm25cli.analysis.levels import LEVELS
 from bm25cli.hits import Results
-from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK, NO_YEAR
-from bm25cli.search.counting import Counter, OverBudgetError
+from bm25cli.kernels.clock import NO_TIME, NO_YEAR, kind_in
+from bm25cli.kernels.time_counts import TimeCounts
+from bm25cli.search.counting import Counter
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.filters import Filters, selected_files
 from bm25cli.search.records import log_files, unclear_dates
-from bm25cli.search.timing import NO_TIME, Clocks, Zone, milliseconds_of
+from bm25cli.search.timing import Clocks, Zone, milliseconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from datetime import datetime
 
     from bm25cli.analysis.analyzer import Analyzer
@@ -36,45 +36,40 @@ class Occurrences:
         self.is_complete = is_complete
 
 
-def hit_times(
-    snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, query: str, results: Results, quick: bool = False
-) -> Iterator[tuple[list[int], list[int]]]:
-    """The times and the levels of the hits in logs, in batches and in no order. A record without a time has NO_TIME."""
+def count_times(
+    counts: TimeCounts, snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, query: str, results: Results,
+    quick: bool = False,
+) -> bool:  # fmt: skip
+    """Adds the hits in logs to `counts`. False if it was to be `quick` and stopped early."""
     every = options.but(group=False, top=None, sort="path", by_file=False, unit="passage", read_text=False)
     hits = find_hits(snapshot, analyzer, every, query, results)
     if results.exact or options.max_count:
         for count, hit in enumerate(hits):
             if quick and count == _QUICK_READS:
-                raise OverBudgetError
+                return False
             if hit.is_record:
-                yield [milliseconds_of(hit.time)], [LEVELS.index(hit.level or "unknown")]
-        return
-    filters = Filters(prepare(snapshot, analyzer, every, query), [])
-    marks = [
-        [segment.column("marks").get if segment.records else int for segment in view.catalog.segments]
-        for view in snapshot.views
-    ]
-    for batch in Counter(filters, True, _QUICK_READS if quick else float("inf")).batches("time"):
-        times = [each[1] if each[1] != -NO_TIME else NO_TIME for each in batch]
-        yield times, [] if quick else [marks[each[5]][each[6]](each[7]) & LEVEL_MASK for each in batch]
+                counts.add(milliseconds_of(hit.time), LEVELS.index(hit.level or "unknown"))
+        return True
+    context = prepare(snapshot, analyzer, every, query)
+    counter = Counter(Filters(context, []), True, _QUICK_READS if quick else float("inf"))
+    scopes = [view.scope for view in snapshot.views]
+    for batch in counter.batches(in_order=False):
+        counts.add_batch(batch, scopes, context.clocks.timelines)
+        if counter.is_over_budget or (quick and counts.count + counts.undated > _QUICK_COUNT):
+            return False
+    return True
 
 
 def occurrences(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, query: str, quick: bool) -> Occurrences:
-    count = 0
-    ends: list[int] = []
-    try:
-        for times, _ in hit_times(snapshot, analyzer, options, query, Results(), quick):
-            count += len(times)
-            if quick and count > _QUICK_COUNT:
-                return Occurrences(_QUICK_COUNT, None, None, False)
-            if known := [time for time in times if time != NO_TIME] + ends:
-                ends = [min(known), max(known)]
-    except OverBudgetError:
-        return Occurrences(count, None, None, False)
-    if not ends or unclear_dates(log_files(snapshot, selected_files(snapshot, options)), options):
+    counts = TimeCounts(NO_TIME + 1, -NO_TIME)
+    is_complete = count_times(counts, snapshot, analyzer, options, query, Results(), quick)
+    count = counts.count + counts.undated
+    if not is_complete:
+        return Occurrences(min(count, _QUICK_COUNT), None, None, False)
+    if not counts.count or unclear_dates(log_files(snapshot, selected_files(snapshot, options)), options):
         return Occurrences(count, None, None, True)
     zone = Zone(options.tz)
-    return Occurrences(count, zone.moment(ends[0]), zone.moment(ends[1]), True)
+    return Occurrences(count, zone.moment(counts.first), zone.moment(counts.last), True)
 
 
 def time_range(snapshot: Snapshot, options: SearchOptions) -> tuple[datetime, datetime] | None:
@@ -106,6 +101,6 @@ def _times_in(stored: SegmentFile, extent: int, timeline: Timeline, file: int, i
     elif not is_an_end:
         return []
     passages = range(segment.firsts.get(extent), segment.end_of(extent))
-    times = {timeline.utc(segment.stamps.get(at), segment.marks.get(at) >> KIND_SHIFT & 7, file) for at in passages}
+    times = {timeline.utc(segment.stamps.get(at), kind_in(segment.marks.get(at)), file) for at in passages}
     times.discard(NO_TIME)
     return [min(times), max(times)]

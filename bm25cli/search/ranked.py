@@ -50,13 +50,20 @@ def _within_limit(hits: Iterator[PassageHit], filters: Filters, limit: int | Non
         yield hit
 
 
+def refined_pool(filters: Filters) -> list[PassageHit]:
+    """The hits that the second stage looks at, with their bonuses, whether they pass the filters or not."""
+    from bm25cli.search.refining import DEPTH, refine
+
+    return refine(filters.context, Execution(filters.context, filters.unfiltered_roles).hits(DEPTH))
+
+
 def _refined(context: Context, filters: Filters, wanted: int) -> Iterator[PassageHit]:
     from bm25cli.search.refining import DEPTH, refine
 
     sort = context.options.sort
     execution = filters.execution(sort)
     if filters.is_narrowing or sort != "score":
-        pool = refine(context, Execution(context, filters.unfiltered_roles).hits(DEPTH))
+        pool = refined_pool(filters)
         rest = execution.hits(wanted)
     else:
         rest = execution.hits(DEPTH + 1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bm25cli.analysis.levels import parse_level
 from bm25cli.errors import Bm25Error
+from bm25cli.kernels.clock import NO_TIME
 from bm25cli.search.timing import DAY_FIRST, EITHER_ORDER, MONTH_FIRST, milliseconds_of
 
 TYPE_CHECKING = False
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from bm25cli.search.context import Context
     from bm25cli.search.snapshot import Snapshot
 
-_EARLIEST = -(2**62)
-_LATEST = 2**62
 _MOST_NOTES = 10
 UNCLEAR_DATES = "its dates could have the day or the month first"
 SAY_DATE_ORDER = "Say which with --date-order dmy or mdy, or date_order in the settings."
@@ -74,7 +73,7 @@ def _inapplicable(logs: Sequence[LogFile], flag: str, what: str, fix: str) -> Bm
 
 def time_window(options: SearchOptions) -> tuple[int, int]:
     """Milliseconds since 1970, both included. An open end is beyond any time."""
-    since, until = _EARLIEST, _LATEST
+    since, until = NO_TIME, -NO_TIME
     if options.since or options.until:
         from bm25cli.search.times import parse_moment, zone
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from bm25cli.kernels.clock import NO_TIME
 from bm25cli.kernels.leaders import Timeline
 
 TYPE_CHECKING = False
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 MONTH_FIRST = 1
 DAY_FIRST = 2
 EITHER_ORDER = 4
-
-NO_TIME = -(2**62)  # as in kernels/leaders.py
 
 
 class Zone:

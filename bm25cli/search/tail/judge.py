@@ -12,15 +12,15 @@ from bm25cli.analysis.levels import LEVELS, parse_level
 from bm25cli.analysis.logs import record_cutter
 from bm25cli.errors import Bm25Error
 from bm25cli.hits import Hit, Line, TermScore
-from bm25cli.kernels.clock import EITHER_ORDER, KIND_SHIFT, LEVEL_MASK, order_evidence
+from bm25cli.kernels.clock import EITHER_ORDER, LEVEL_MASK, NO_TIME, kind_in, order_evidence
 from bm25cli.kernels.leaders import Timeline
 from bm25cli.search.context import Context
 from bm25cli.search.dispatch import is_exact
-from bm25cli.search.passages import MOST_MARKS
+from bm25cli.search.passages import MOST_MARKS, mark_lines
 from bm25cli.search.reading import Text
 from bm25cli.search.records import SAY_DATE_ORDER, UNCLEAR_DATES, time_window
 from bm25cli.search.snapshot import Snapshot
-from bm25cli.search.timing import NO_TIME, Zone, is_day_first
+from bm25cli.search.timing import Zone, is_day_first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -123,8 +123,8 @@ class Judge:
                         yield LiveHit(record, [line], (), self._zone.moment(moment))
             return
         text = Text(record.data, record.offset, record.line)
-        reading = record_cutter(record.source.log_format).read(text.data) if record.is_log else None
-        has_words = self._has_words(text.data, *((reading.start, reading.stop) if reading and reading.stop else (0, 0)))
+        stamp = record_cutter(record.source.log_format).stamp_in(text.data) if record.is_log else (0, 0)
+        has_words = self._has_words(text.data, *stamp)
         if (given or has_words) and self._passes_filters(record, moment := self._time_of(record)):
             record.given = len(record.data)
             lines = text.lines()
@@ -147,24 +147,15 @@ class Judge:
     def _mark(self, lines: list[Line], offset: int) -> list[TermScore]:
         """Sets each line's matches, and scores the text that the matcher holds."""
         terms = []
-        spans: list[tuple[int, int]] = []
-        for clause in self._marked:
+        marks = []
+        for number, clause in enumerate(self._marked):
             matches = self._find(clause, MOST_MARKS)
-            spans += [(offset + start, offset + end) for start, end, _, _ in matches]
+            marks += [(start, end, number) for start, end, _, _ in matches]
             if matches and clause.weight:
                 part = len(matches) * (self.k1 + 1) / (len(matches) + self.k1)
                 name = " ".join(term.text for term in clause.terms)
                 terms.append(TermScore(name, clause.word, len(matches), 0, 1.0, part, clause.weight, (), clause.origin))
-        spans.sort()
-        for line in lines if spans else ():
-            marks: list[tuple[int, int]] = []
-            for start, end in spans:
-                start, end = max(start - line.offset, 0), min(end - line.offset, len(line.data))
-                if start < end and marks and start <= marks[-1][1]:
-                    marks[-1] = marks[-1][0], max(end, marks[-1][1])
-                elif start < end:
-                    marks.append((start, end))
-            line.matches = marks
+        mark_lines(lines, offset, sorted(marks))
         return terms
 
     def _passes_filters(self, record: Record, moment: int) -> bool:
@@ -180,7 +171,7 @@ class Judge:
         return level >= self._level
 
     def _time_of(self, record: Record) -> int:
-        kind, source, now = record.marks >> KIND_SHIFT & 7, record.source, int(time.time() * 1000)
+        kind, source, now = kind_in(record.marks), record.source, int(time.time() * 1000)
         timeline = Timeline(lambda day_first: (now, bool(day_first)), self._zone.offset)
         if kind >= EITHER_ORDER:
             source.date_order |= order_evidence(record.stamp)
