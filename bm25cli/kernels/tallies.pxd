@@ -14,6 +14,7 @@ cdef class Tally:
     cdef public i64 units
     cdef public object best
     cdef i64 time
+    cdef Place best_at
 
     cpdef bint add(self, i64 time, i64 units) noexcept
 
@@ -28,6 +29,7 @@ cdef class Tallier:
     cpdef Tally tally_of(self, bytes record, int level, Place stamp_start, Place stamp_stop)
     @cython.locals(start=Place, stop=Place, after=Place)
     cdef void _put_exceptions(self, Text data, Place at, Place size) noexcept
-    @cython.locals(reading=Reading, missing=Place, at=Place, record=bytes, passage=i64, marks=i64, tally=Tally, time=i64)
+    @cython.locals(reading=Reading, missing=Place, improved=list, at=Place, record=bytes,
+                   passage=i64, marks=i64, tally=Tally, time=i64)
     cpdef Place add_records(self, Batch batch, Place first, list texts, RecordCutter cutter, Segment segment,
                             Timeline timeline, Place file) except -1

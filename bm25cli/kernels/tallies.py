@@ -26,7 +26,7 @@ class Tally:
     def __init__(self) -> None:
         self.count = 0
         self.first = self.last = self.time = EARLIEST
-        self.units = -1
+        self.units = self.best_at = -1
         self.best: Hit | Candidate | None = None
 
     def add(self, time: int, units: int) -> bool:
@@ -89,6 +89,7 @@ class Tallier:
         """Counts the hits of one file from `first` on. Returns how many were left out for want of a text."""
         reading = stamps.Reading(cutter.levels)
         missing = 0
+        improved = []  # most records are the newest of their group so far, and making each a candidate would be slow
         for at in range(first, first + len(texts)):
             record = texts[at - first]
             if record is None:
@@ -100,5 +101,10 @@ class Tallier:
             tally = self.tally_of(record, marks & LEVEL_MASK, reading.start, reading.stop)
             time = timeline.utc(segment.stamps.get(passage), kind_in(marks), file)
             if tally.add(time, batch.number_of(at, HIT_UNITS)):
-                tally.best = batch.candidate(at)
+                if tally.best_at < 0:
+                    improved.append(tally)
+                tally.best_at = at
+        for tally in improved:
+            tally.best = batch.candidate(tally.best_at)
+            tally.best_at = -1
         return missing

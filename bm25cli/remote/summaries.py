@@ -11,8 +11,8 @@ from bm25cli.remote.cluster import Json
 from bm25cli.remote.hits import RemoteHit
 from bm25cli.search.groups import Tallies, with_groups
 from bm25cli.search.histogram import Histogram, fill_buckets
-from bm25cli.search.times import zone
 from bm25cli.search.timing import Zone
+from bm25cli.search.zones import zone
 
 _COUNTS_AT_ONCE = 10_000
 

@@ -11,15 +11,16 @@ from bm25cli.search.runs import Run, runs_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Mapping
 
     from bm25cli.kernels.leaders import Candidate
     from bm25cli.search.filters import Filters
+    from bm25cli.search.snapshot import View
 
     Extent = tuple[int, int, int]  # the numbers of a view, a shard and an extent
 
 _FIRST_STRETCH = 1 << 14  # passages
-_ROUND = 1 << 14  # hits that a stretch should hold; a larger heap falls out of the processor's cache
+_ROUND = 3500  # hits that a stretch should hold; a larger heap falls out of the processor's cache
 _LARGEST_ROUND = 16 * _ROUND
 _NO_OWNER = (-1).to_bytes(4, signed=True)
 
@@ -27,24 +28,36 @@ _NO_OWNER = (-1).to_bytes(4, signed=True)
 class _Stretch(Execution):
     """Sees only some extents, so that a round costs what they hold and not what the index does."""
 
-    def __init__(self, filters: Filters, extents: Sequence[Extent]) -> None:
-        self._extents = extents
+    def __init__(self, filters: Filters, scopes: list[Scope]) -> None:
+        self._narrowed = scopes
         super().__init__(filters.context, filters.roles, filters.allowed, "path")
         if records := filters.records:
             self.ranker.set_filter(records.since, records.until, records.level)
 
     def _scopes(self) -> list[Scope]:
-        scopes = []
-        for number, view in enumerate(self.context.snapshot.views):
-            catalog, mask = view.catalog, memoryview(view.in_scope)
-            real = [catalog.owners(shard) for shard in range(len(view.shards))]
-            owners = [cast(bytearray(_NO_OWNER * len(each)), "i") for each in real]
-            for of_view, shard, extent in self._extents:
-                if of_view == number:
-                    owners[shard][extent] = real[shard][extent]
-            shards = [Shard(shard.segment, each, mask) for shard, each in zip(view.shards, owners, strict=True)]
-            scopes.append(Scope(shards, catalog.names.segment, mask, view.folder_row, view.scope.base))
-        return scopes
+        return self._narrowed
+
+
+class _Narrower:
+    """Makes scopes that have only some of a view's extents."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._mask = memoryview(view.in_scope)
+        self._owners = [view.catalog.owners(shard) for shard in range(len(view.shards))]
+        self._empty = [self._shard(shard, ()) for shard in range(len(view.shards))]
+
+    def _shard(self, shard: int, extents: Iterable[int]) -> Shard:
+        owners = cast(bytearray(_NO_OWNER * len(self._owners[shard])), "i")
+        for extent in extents:
+            owners[extent] = self._owners[shard][extent]
+        return Shard(self._view.shards[shard].segment, owners, self._mask)
+
+    def scope(self, extents: Mapping[int, list[int]]) -> Scope:
+        """`extents` has them by shard."""
+        view = self._view
+        shards = [self._shard(at, extents[at]) if at in extents else empty for at, empty in enumerate(self._empty)]
+        return Scope(shards, view.catalog.names.segment, self._mask, view.folder_row, view.scope.base)
 
 
 class Counter:
@@ -66,8 +79,9 @@ class Counter:
         """The order is that of paths and of places in a file."""
         size = _FIRST_STRETCH
         extents = self._extents()
-        while stretch := _take(extents, size):
-            ranker = _Stretch(self._filters, stretch).ranker
+        narrowers = [_Narrower(view) for view in self._filters.context.snapshot.views]
+        while any(stretch := _take(extents, size, len(narrowers))):
+            ranker = _Stretch(self._filters, list(map(_Narrower.scope, narrowers, stretch))).ranker
             found, after, is_full = 0, None, True
             while is_full:
                 batch = Batch(ranker.collect(_LARGEST_ROUND, after), in_order or self._needs_order)
@@ -134,10 +148,11 @@ class Counter:
         return True
 
 
-def _take(extents: Iterator[tuple[Extent, int]], passages: int) -> list[Extent]:
-    taken = []
-    for extent, size in extents:
-        taken.append(extent)
+def _take(extents: Iterator[tuple[Extent, int]], passages: int, views: int) -> list[dict[int, list[int]]]:
+    """The next extents, by view and shard."""
+    taken: list[dict[int, list[int]]] = [{} for _ in range(views)]
+    for (view, shard, extent), size in extents:
+        taken[view].setdefault(shard, []).append(extent)
         passages -= size
         if passages <= 0:
             break

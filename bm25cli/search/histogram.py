@@ -9,7 +9,7 @@ from itertools import pairwise
 from bm25cli.analysis.levels import LEVELS
 from bm25cli.hits import Results
 from bm25cli.kernels.time_counts import MOST_BUCKETS, TimeCounts
-from bm25cli.search import times
+from bm25cli.search import zones
 from bm25cli.search.filters import selected_files
 from bm25cli.search.occurrences import count_times, time_range
 from bm25cli.search.records import log_files, require_date_order, require_times, time_window
@@ -75,7 +75,7 @@ def histogram(
         zone = Zone(options.tz)
         found.count, found.first, found.last = counts.count, zone.moment(counts.first), zone.moment(counts.last)
         start, end = _span(snapshot, options, counts.first, counts.last)
-        fill_buckets(found, counts.by_grain(), counts.grain, start, end, times.zone(options.tz))
+        fill_buckets(found, counts.by_grain(), counts.grain, start, end, zones.zone(options.tz))
     return found
 
 

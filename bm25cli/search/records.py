@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bm25cli.search.snapshot import Snapshot
 
 _MOST_NOTES = 10
+_FACTS = ("records", "with time", "with level", "date order")
 UNCLEAR_DATES = "its dates could have the day or the month first"
 SAY_DATE_ORDER = "Say which with --date-order dmy or mdy, or date_order in the settings."
 
@@ -75,7 +76,8 @@ def time_window(options: SearchOptions) -> tuple[int, int]:
     """Milliseconds since 1970, both included. An open end is beyond any time."""
     since, until = NO_TIME, -NO_TIME
     if options.since or options.until:
-        from bm25cli.search.times import parse_moment, zone
+        from bm25cli.search.times import parse_moment
+        from bm25cli.search.zones import zone
 
         if options.since:
             since = milliseconds_of(parse_moment(options.since, zone(options.tz), end=False))
@@ -102,11 +104,14 @@ def log_files(snapshot: Snapshot, allowed: Sequence[bytearray] | None) -> list[L
     for number, view in enumerate(snapshot.views):
         mask = allowed[number] if allowed else view.in_scope
         for at, segment in enumerate(view.catalog.segments):
-            for extent, file in enumerate(view.catalog.owners(at)) if segment.records else ():
-                if 0 <= file < len(mask) and mask[file] and (records := segment.of_extent("records", extent)):
+            if not segment.records:
+                continue
+            records, with_time, with_level, date_order = (segment.column(f"extent {name}").get for name in _FACTS)
+            for extent, file in enumerate(view.catalog.owners(at)):
+                if 0 <= file < len(mask) and mask[file] and records(extent):
                     log = logs.get((number, file)) or logs.setdefault((number, file), LogFile(view.label(file)))
-                    log.records += records
-                    log.with_time += segment.of_extent("with time", extent)
-                    log.with_level += segment.of_extent("with level", extent)
-                    log.date_order |= segment.of_extent("date order", extent)
+                    log.records += records(extent)
+                    log.with_time += with_time(extent)
+                    log.with_level += with_level(extent)
+                    log.date_order |= date_order(extent)
     return [logs[key] for key in sorted(logs)]

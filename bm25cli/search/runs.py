@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bm25cli.search.snapshot import Snapshot, View
 
 # Fewer records than these are read one by one.
-_WORTH_AN_EXTENT = 256
+_WORTH_AN_EXTENT = 512
 _WORTH_UNPACKING = 16  # where they cannot be read straight from the file
 
 

@@ -1,13 +1,13 @@
-"""Time zones, and the moments that --since and --until name."""
+"""The moments that --since and --until name."""
 
 from __future__ import annotations
 
 import re
-import time
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from unicodedata import normalize
 
 from bm25cli.errors import Bm25Error
+from bm25cli.search.zones import EPOCH, zone
 
 _SECONDS_IN = {
     "s sec secs second seconds 秒": 1,
@@ -21,54 +21,12 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 _DAY_WORDS = (*_DAYS_AGO, *_WEEKDAYS, *(name[:3] for name in _WEEKDAYS))
 _EXAMPLES = "2h, '3 days ago', yesterday, 14:00, 2026-03-01 or '2026-03-01 14:00'"
 
-_OFFSET = r"(?:utc|gmt)?([+-])(\d\d?)(?::?([0-5]\d))?"
 _AMOUNT = r"(\d+(?:\.\d+)?) ?([a-z]+|分钟|小时|[秒分天周])[ ,]*"
 _MOMENT = (
     rf"(?:(?P<word>{'|'.join(_DAY_WORDS)})|(?P<year>\d{{4}})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日号]?)?"
     r"(?:(?:[ t_]|(?<!\d))(?P<hour>\d\d?)[:时点](?P<minute>\d\d)(?:[:分](?:(?P<second>\d\d(?:[.,]\d+)?)秒?)?)?"
     r" ?(?P<half>am|pm)? ?(?P<zone>z|(?:utc|gmt)?(?:[+-][\d:]+)?))?"
 )
-_EPOCH = datetime(1970, 1, 1)
-
-
-class _LocalZone(tzinfo):
-    """The system's zone, with the offset that it has on each date. The standard library has only today's."""
-
-    def utcoffset(self, moment: datetime | None) -> timedelta | None:
-        if moment is None:
-            return None
-        wall = moment.replace(tzinfo=None, microsecond=0)
-        return wall - _EPOCH - timedelta(seconds=wall.timestamp())
-
-    def dst(self, moment: datetime | None) -> None:
-        return None
-
-    def tzname(self, moment: datetime | None) -> str | None:
-        return time.localtime(moment.timestamp()).tm_zone if moment else None
-
-    def fromutc(self, moment: datetime) -> datetime:
-        local = datetime.fromtimestamp(moment.replace(tzinfo=UTC, microsecond=0).timestamp())
-        return local.replace(tzinfo=self, microsecond=moment.microsecond)
-
-
-def zone(tz: str | None) -> tzinfo:
-    """The zone with an IANA name or an offset; for None, the system's."""
-    if tz is None or tz.lower() == "local":
-        return _LocalZone()
-    if tz.lower() in ("utc", "gmt", "z"):
-        return UTC
-    offset = re.fullmatch(_OFFSET, tz.lower())
-    if offset and int(offset[2]) < 24:
-        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return timezone(size if offset[1] == "+" else -size)
-    from zoneinfo import ZoneInfo
-
-    try:
-        return ZoneInfo(tz)
-    except (KeyError, ValueError, OSError):
-        raise Bm25Error(
-            f"{tz!r} is not a time zone. Use a name like Europe/Berlin, UTC or an offset like +08:00."
-        ) from None
 
 
 def parse_moment(text: str, zone: tzinfo, *, end: bool, now: datetime | None = None) -> datetime:
@@ -148,7 +106,7 @@ def _as_logs_write_it(words: str, default_zone: tzinfo, end: bool, now: datetime
         readings = {clock.instant(reading.stamp, reading.kind, today, day_first) for day_first in (False, True)}
         if len(readings) == 1:
             is_exact = reading.kind in (clock.UTC, clock.EITHER_ORDER_UTC)
-            return (_EPOCH + timedelta(milliseconds=readings.pop())).replace(tzinfo=UTC if is_exact else default_zone)
+            return (EPOCH + timedelta(milliseconds=readings.pop())).replace(tzinfo=UTC if is_exact else default_zone)
     return None
 
 

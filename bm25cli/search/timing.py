@@ -28,8 +28,9 @@ class Zone:
     def __init__(self, name: str | None) -> None:
         self._zone = None
         self._offsets: dict[int, int] = {}
+        self._around: dict[int, list[int]] = {}  # by day, the local offsets a day before it and a day after
         if name is not None:
-            from bm25cli.search.times import zone
+            from bm25cli.search.zones import zone
 
             self._zone = zone(name)
 
@@ -38,13 +39,23 @@ class Zone:
         if quarter not in self._offsets:
             seconds = min(quarter * 900, 250_000_000_000)
             if self._zone is None:
-                ahead = _local_offset(seconds)
+                ahead = self._local_offset(seconds)
             else:
                 from datetime import datetime
 
                 ahead = seconds - int(datetime(*time.gmtime(seconds)[:6], tzinfo=self._zone).timestamp())
             self._offsets[quarter] = ahead * 1000
         return self._offsets[quarter]
+
+    def _local_offset(self, wall: int) -> int:
+        """As `datetime` decides. Around a change of the clocks, the answer of `mktime` depends on its earlier calls."""
+        day = wall // 86_400
+        if day not in self._around:
+            self._around[day] = [time.localtime(max(day + days, 0) * 86_400).tm_gmtoff for days in (-1, 2)]
+        before, after = self._around[day]
+        if before == after or time.localtime(wall - before).tm_gmtoff == before:
+            return before
+        return after if time.localtime(wall - after).tm_gmtoff == after else before
 
     def moment(self, milliseconds: int) -> datetime | None:
         from datetime import UTC, datetime, timedelta
@@ -53,14 +64,6 @@ class Zone:
             return (datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds)).astimezone(self._zone)
         except (OverflowError, ValueError):
             return None
-
-
-def _local_offset(wall: int) -> int:
-    """As `datetime` decides. Around a change of the clocks, the answer of `mktime` depends on its earlier calls."""
-    before, after = (time.localtime(max(wall + days * 86_400, 0)).tm_gmtoff for days in (-1, 1))
-    if before == after or time.localtime(wall - before).tm_gmtoff == before:
-        return before
-    return after if time.localtime(wall - after).tm_gmtoff == after else before
 
 
 class Clocks:
