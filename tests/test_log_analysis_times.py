@@ -32,6 +32,12 @@ NOW = datetime(2026, 3, 14, 20, 30, tzinfo=UTC)  # the 15th in the zone below
         ("2026-03-01T14:00:05-05:00", "2026-03-01T19:00:05Z"),
         ("last week", "2026-03-08T04:30+08:00"),
         ("past 2 hours", "2026-03-15T02:30+08:00"),
+        ("an hour ago", "2026-03-15T03:30+08:00"),
+        ("2 months ago", "2026-01-14T04:30+08:00"),
+        ("1y", "2025-03-15T04:30+08:00"),
+        ("2026-02", "2026-02-01T00:00+08:00"),
+        ("yesterday noon", "2026-03-14T12:00+08:00"),
+        ("midnight", "2026-03-15T00:00+08:00"),
         ("friday", "2026-03-13T00:00+08:00"),
         ("Mon 9am", "2026-03-09T09:00+08:00"),
         ("２０２６－０３－０１", "2026-03-01T00:00+08:00"),
@@ -52,10 +58,13 @@ def test_moments(text, expected):
 
 def test_an_end_includes_the_whole_day_but_no_more_of_a_time():
     assert parse_moment("yesterday", UTC, end=True, now=NOW) == datetime(2026, 3, 13, 23, 59, 59, 999_000, UTC)
+    assert parse_moment("2026-02", UTC, end=True) == datetime(2026, 2, 28, 23, 59, 59, 999_000, UTC)
     assert parse_moment("2026-03-01 14:00", UTC, end=True) == datetime(2026, 3, 1, 14, tzinfo=UTC)
 
 
-@pytest.mark.parametrize("text", ["", "soon", "5", "2 moons", "2026-02-30", "25:00", "9" * 30 + "d", "0001-01-01"])
+@pytest.mark.parametrize(
+    "text", ["", "soon", "5", "2 moons", "2026-02-30", "2026-13", "25:00", "9" * 30 + "d", "0001-01-01"]
+)
 def test_nonsense_is_refused_with_examples(text):
     with pytest.raises(Bm25Error, match="2026-03-01"):
         parse_moment(text, zone("+08:00"), end=False)

@@ -15,13 +15,15 @@ _SECONDS_IN = {
     "h hr hrs hour hours 小时": 3600,
     "d day days 天": 86_400,
     "w wk week weeks 周": 604_800,
+    "mo month months 个月": 30 * 86_400,
+    "y yr year years": 365 * 86_400,
 }
 _DAYS_AGO = {"today": 0, "yesterday": 1, "今天": 0, "昨天": 1, "前天": 2}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAY_WORDS = (*_DAYS_AGO, *_WEEKDAYS, *(name[:3] for name in _WEEKDAYS))
 _EXAMPLES = "2h, '3 days ago', yesterday, 14:00, 2026-03-01 or '2026-03-01 14:00'"
 
-_AMOUNT = r"(\d+(?:\.\d+)?) ?([a-z]+|分钟|小时|[秒分天周])[ ,]*"
+_AMOUNT = r"(\d+(?:\.\d+)?) ?([a-z]+|分钟|小时|个月|[秒分天周])[ ,]*"
 _MOMENT = (
     rf"(?:(?P<word>{'|'.join(_DAY_WORDS)})|(?P<year>\d{{4}})[-/.年] ?(?P<month>\d\d?)[-/.月] ?(?P<day>\d\d?)[日号]?)?"
     r"(?:(?:[ t_]|(?<!\d))(?P<hour>\d\d?)[:时点](?P<minute>\d\d)(?:[:分](?:(?P<second>\d\d(?:[.,]\d+)?)秒?)?)?"
@@ -49,6 +51,7 @@ def _duration(words: str) -> timedelta | None:
     if words in ("now", "现在"):
         return timedelta()
     amounts = words.removeprefix("-").removesuffix("ago").removesuffix("前")
+    amounts = re.sub("^an? ", "1 ", amounts)
     if amounts.startswith(("last ", "past ")):
         amounts = amounts[5:] if amounts[5].isdigit() else "1" + amounts[4:]
     if not re.fullmatch(f"(?:{_AMOUNT})+", amounts):
@@ -63,6 +66,11 @@ def _duration(words: str) -> timedelta | None:
 def _absolute(words: str, default_zone: tzinfo, end: bool, now: datetime) -> datetime | None:
     if epoch := re.fullmatch(r"@?(\d{10})(?:\.?(\d{3})\d*)?", words):
         return datetime.fromtimestamp(int(epoch[1]), default_zone).replace(microsecond=1000 * int(epoch[2] or 0))
+    if month := re.fullmatch(r"(\d{4})[-/年](\d\d?)月?", words):
+        from calendar import monthrange
+
+        words = f"{month[1]}-{month[2]}-{monthrange(int(month[1]), int(month[2]))[1] if end else 1}"
+    words = words.replace("noon", "12:00").replace("midnight", "0:00")
     found = re.fullmatch(_MOMENT, re.sub(r"(?<![\d:])(\d\d?) ?(am|pm)$", r"\1:00\2", words))
     if not words or not found:
         return None
