@@ -199,3 +199,7 @@ def test_an_empty_result_shows_the_window_beside_the_range(bm25, events):
     count = sum(kind == "refused" for _, kind in events)
     assert f"Outside the window: {count} hits" in bm25.terminal(*arguments).screen
     assert bm25(*arguments, "-q").stderr == ""
+
+
+def test_a_path_in_place_of_the_query_is_pointed_out(bm25, events):
+    assert "put an empty query" in bm25.terminal("app.log", "--level", "error").screen

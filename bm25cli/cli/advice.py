@@ -85,6 +85,8 @@ def _ways_to_widen(results: Results, request: Request, index: Index) -> Iterator
             yield "Case matters here: -i ignores it."
     elif options.require_all and finds(require_all=False):
         yield "Every word is required here, and no passage has them all: use --any."
+    if (options.level or options.since or options.until) and os.path.exists(request.query):
+        yield f"“{request.query}” was taken as the query. To list its records, put an empty query, '', before it."
     if window := list(_window_and_range(request, index)):
         yield from window
         if outside := list(_outside_window(request, index)):
