@@ -13,9 +13,9 @@ NAMES = (
     "debug dbg dbug debu 调试",
     "info inf information informational 信息",
     "notice",
-    "warning warn wrn 警告",
+    "warning warn warni wrn 警告",
     "error err erro eror severe 错误 严重",
-    "fatal ftl fata critical crit crt emerg emergency panic dpanic 致命",
+    "fatal ftl fata critical criti crit crt emerg emergency panic dpanic 致命",
 )
 # These are everyday words too, so they count only where nothing else gives the level.
 DOUBTFUL_NAMES = (

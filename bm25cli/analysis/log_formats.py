@@ -16,6 +16,7 @@ KEYED = ("%F%t%T", "%s")
 STAMPS = (
     "%F%t%T",
     "%F-%H.%M.%S",  # Db2, Blue Gene
+    "%F%t%p%T",  # Windows in Chinese
     "%Y年%m月%d日 %T",
     "%Y年%m月%d日%p%T",
     "%Y年%m月%d日 %H时%M分%S秒",
@@ -69,6 +70,8 @@ HEADERS = (
     "%w:%w %d %b %T %v ",
     "%m-%d %T %w %w %l ",  # Android
     "%m-%d %T %l/",
+    "【%F%t%T】【%l】",
+    "【%F%t%T",
     "[%l %F%t%T",  # Jupyter
     "[%l %y%m%d %T",  # Tornado
     "%y/%m/%d %T %l %w:",  # Spark
@@ -83,6 +86,8 @@ WEAK = (
     "%Y%m%d%H%M%S",
     "%y%m%d %H%M%S",
     "%F%t%H:%M",
+    "%F%t%H.%M.%S",  # or a date and a version
+    "%F%t%H-%M-%S",
     "%Y年%m月%d日 %H:%M",
     "%o/%o/%Y %H:%M",
     "%m-%d %H:%M",  # Python's logging cookbook

@@ -6,7 +6,7 @@ A format is a text: a first line that says what starts a record, then the patter
 from __future__ import annotations
 
 from bm25cli.analysis import levels, log_formats
-from bm25cli.kernels import records, severity
+from bm25cli.kernels import keyed_fields, records, severity
 from bm25cli.sources.names import is_log_name
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ _LEVEL_WORDS = severity.level_vocabulary(
     [names.encode() for names in levels.DOUBTFUL_NAMES],
     log_formats.LEVEL_KEYS.encode(),
 )
-_KEYS = records.key_vocabulary(
+_KEYS = keyed_fields.key_vocabulary(
     log_formats.TIME_KEYS.encode(),
     log_formats.LEVEL_KEYS.encode(),
     log_formats.WRAPPER_KEYS.encode(),

@@ -49,7 +49,7 @@ _CANDIDATES = re.compile(
 _WORDS = re.compile(r"([^\W\d]+)")
 
 _STAMP = chr(STAMP_MARK)
-_BRACKETS = {"[": "]", "(": ")", "{": "}", '"': '"', "'": "'"}
+_BRACKETS = {"[": "]", "(": ")", "{": "}", "【": "】", '"': '"', "'": "'"}
 _SEPARATORS = (",", ":", ";", "|", "- ")
 
 

@@ -2,6 +2,7 @@ cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.characters cimport Place, Text
 from bm25cli.kernels.cuts cimport Cuts
+from bm25cli.kernels.keyed_fields cimport KeyedFields
 from bm25cli.kernels.severity cimport Vocabulary
 from bm25cli.kernels.stamps cimport Patterns, Reading
 
@@ -12,8 +13,9 @@ cdef u64 ONES
 @cython.final
 cdef class RecordCutter:
     cdef bint every_line
-    cdef Patterns at_start, anywhere, keyed
-    cdef Vocabulary levels, keys
+    cdef Patterns at_start, anywhere
+    cdef Vocabulary levels
+    cdef KeyedFields fields
 
     @cython.locals(data=Text, size=Place, reading=Reading, start=Place,
                    end=Place, stop=Place, line=Place, record_start=Place, record_line=Place, stamp=cython.longlong,
@@ -31,13 +33,6 @@ cdef class RecordCutter:
     cdef int shouted_level(self, Text data, Place start, Place end) noexcept
     @cython.locals(at=Place, stop=Place)
     cdef Place search(self, Reading reading, Text data, Place start, Place end) noexcept
-    @cython.locals(depth=Place, foreign_from=Place, level=int, spare=int, key=int, inherited=int, timed=bint, byte=int,
-                   first=Place, stop=Place)
-    cdef bint read_json(self, Reading reading, Text data, Place at, Place end) noexcept
-    @cython.locals(inner=Reading, stop=Place)
-    cdef int wrapped_level(self, Text data, Place start, Place end) noexcept
-    @cython.locals(level=int, timed=bint, first=Place, key=int, value=Place, stop=Place)
-    cdef bint read_logfmt(self, Reading reading, Text data, Place at, Place end) noexcept
 
 cdef u64 matching_bytes(u64 word, u64 byte) noexcept
 @cython.locals(found=u64)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bm25cli.kernels import severity, stamps, system
+from bm25cli.kernels import keyed_fields, severity, stamps, system
 from bm25cli.kernels.characters import ESCAPE, after_escape, after_noise, after_space, is_digit, is_letter
 from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK
 from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, STAMP
@@ -23,19 +23,6 @@ TRACE = 0  # blank, indented or part of a stack trace
 PLAIN = 1
 STAMPED = 2
 
-# What a key of JSON or logfmt holds.
-TIME_KEY = 1
-LEVEL_KEY = 2
-WRAPPER_KEY = 3  # an object with more keys, or a line of another log
-SPARE_LEVEL_KEY = 4  # the level unless another key gives it
-INFO_TIME_KEY = 5  # the time, in a format that leaves the level out when it is info
-
-
-def key_vocabulary(time: bytes, level: bytes, wrapper: bytes, spare_level: bytes, info_time: bytes) -> Vocabulary:
-    """Each argument lists keys, with blanks between them."""
-    lists = enumerate((time, level, wrapper, spare_level, info_time), TIME_KEY)
-    return severity.Vocabulary({key: meaning for meaning, keys in lists for key in keys.split()})
-
 
 class RecordCutter:
     """Patterns come as lines, each with its line end: for the start of a line, for anywhere, and for a time key."""
@@ -46,9 +33,8 @@ class RecordCutter:
         self.every_line = every_line
         self.at_start = stamps.Patterns(at_start)
         self.anywhere = stamps.Patterns(anywhere)
-        self.keyed = stamps.Patterns(keyed)
+        self.fields = keyed_fields.KeyedFields(self.at_start, stamps.Patterns(keyed), levels, keys)
         self.levels = levels
-        self.keys = keys
 
     def cut(self, text: bytes, cuts: Cuts) -> None:
         data = text
@@ -114,11 +100,11 @@ class RecordCutter:
         stop = -1
         if at == first:
             if data[at] == ord("{") and at + 2 < end and data[at + 1] in b'" ':
-                return STAMPED if self.read_json(reading, data, at, end) else PLAIN
+                return STAMPED if self.fields.read_json(reading, data, at, end) else PLAIN
             stop = self.at_start.match(reading, data, at, end)
             if stop < 0 and data[at] in b'["' and at + 1 < end:
                 stop = self.at_start.match(reading, data, at + 1, end)
-            if stop < 0 and self.read_logfmt(reading, data, at, end):
+            if stop < 0 and self.fields.read_logfmt(reading, data, at, end):
                 return STAMPED
             if stop < 0 and is_trace(data, at, end):
                 return TRACE
@@ -134,6 +120,8 @@ class RecordCutter:
             reading.level = severity.header_level(self.levels, data, at, reading.start)
         if reading.level == 0:
             reading.level = severity.header_level(self.levels, data, stop, end)
+        if reading.level == 0:
+            reading.level = self.fields.prefixed_level(data, at, stop, end)
         return STAMPED
 
     def shouted_level(self, data: bytes, start: int, end: int) -> int:
@@ -158,88 +146,6 @@ class RecordCutter:
             else:
                 at = max(at + 1, after_space(data, at, end))
         return -1
-
-    def read_json(self, reading: Reading, data: bytes, at: int, end: int) -> bool:
-        """Reads the time and level of an object, without descending into what the application put there."""
-        depth = level = spare = key = inherited = 0
-        foreign_from = 0  # the depth at which a value that is of no interest began
-        timed = False
-        while at < end and not (timed and level != 0):
-            byte = data[at]
-            at += 1
-            if byte == ord("{") or byte == ord("["):
-                depth += 1
-                if foreign_from == 0 and depth > 1 and (key == 0 or byte == ord("[")):
-                    foreign_from = depth
-                inherited = key if key != WRAPPER_KEY else 0  # "t": {"$date": ...}
-                key = 0
-                continue
-            if byte == ord("}") or byte == ord("]"):
-                if depth == foreign_from:
-                    foreign_from = 0
-                depth -= 1
-                inherited = key = 0
-                continue
-            first = at
-            if byte == ord('"'):
-                stop = severity.string_end(data, at, end)
-                at = stop + 1
-                if at < end and data[at] == ord(":"):
-                    key = 0 if foreign_from != 0 else inherited or self.keys.find(data, first, stop)
-                    if key == SPARE_LEVEL_KEY and data[first] == ord("p"):  # the journal's PRIORITY is in capitals
-                        key = 0
-                    continue
-            elif is_digit(byte):
-                first -= 1
-                while at < end and data[at] not in b",}]":
-                    at += 1
-                stop = at
-            else:
-                continue
-            if key == LEVEL_KEY and level == 0:
-                level = severity.named_level(self.levels, data, first, stop)
-            elif key == SPARE_LEVEL_KEY:
-                spare = severity.named_level(self.levels, data, first, stop) or spare
-            elif key == WRAPPER_KEY and spare == 0:
-                spare = self.wrapped_level(data, first, stop)
-            elif (key == TIME_KEY or key == INFO_TIME_KEY) and not timed:
-                timed = self.keyed.match(reading, data, first, stop) >= 0
-                if key == INFO_TIME_KEY:
-                    spare = 3
-            key = 0
-        reading.level = level or spare
-        return timed
-
-    def wrapped_level(self, data: bytes, start: int, end: int) -> int:
-        """The level of a line that Docker or a shipper put in a string."""
-        inner = stamps.Reading(self.levels)
-        stop = self.at_start.match(inner, data, start, end)
-        return inner.level or severity.header_level(self.levels, data, max(stop, start), end)
-
-    def read_logfmt(self, reading: Reading, data: bytes, at: int, end: int) -> bool:
-        level = 0
-        timed = False
-        while at < end and not (timed and level != 0):
-            first = at
-            while at < end and data[at] > ord(" ") and data[at] != ord("="):
-                at += 1
-            if at + 1 >= end or data[at] != ord("="):
-                break
-            key = self.keys.find(data, first, at)
-            value = at + 2 if data[at + 1] == ord('"') else at + 1
-            at = severity.value_end(data, at + 1, end)
-            if key == LEVEL_KEY:
-                level = severity.named_level(self.levels, data, value, end)
-            elif key == TIME_KEY and not timed:
-                stop = self.keyed.match(reading, data, value, end)
-                timed = stop >= 0
-                at = max(at, stop)
-            while at < end and data[at] > ord(" "):
-                at += 1
-            while at < end and data[at] <= ord(" "):
-                at += 1
-        reading.level = level
-        return timed
 
 
 def matching_bytes(word: int, byte: int) -> int:

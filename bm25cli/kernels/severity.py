@@ -129,7 +129,7 @@ def header_level(levels: Vocabulary, data: bytes, start: int, end: int) -> int:
         found = levels.find(data, first, at) if others == 0 else 0
         if after == ord("="):
             if found == LEVEL_FIELD:
-                return named_level(levels, data, at + 2 if at + 1 < end and data[at + 1] == ord('"') else at + 1, end)
+                return named_level(levels, data, at + 2 if at + 1 < end and data[at + 1] in b"\"'" else at + 1, end)
             at = value_end(data, at + 1, end)
             opener = 0
             continue

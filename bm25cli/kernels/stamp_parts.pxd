@@ -26,7 +26,7 @@ cdef class StampParts:
     cdef inline Place read_seconds(self, Text data, Place at, Place end, int digits) noexcept
     @cython.locals(first=Place, ms=int, _=int)
     cdef inline Place read_fraction(self, Text data, Place at, Place end) noexcept
-    @cython.locals(word=Place)
+    @cython.locals(word=Place, is_dotted=bint)
     cdef inline Place read_half_day(self, Text data, Place at, Place end) noexcept
     @cython.locals(word=Place, stop=Place, finer=Place, minutes=int)
     cdef inline Place read_zone(self, Text data, Place at, Place end, bint any_name) noexcept

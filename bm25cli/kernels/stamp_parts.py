@@ -180,13 +180,15 @@ class StampParts:
         return at if at > first else -1
 
     def read_half_day(self, data: bytes, at: int, end: int) -> int:
-        """Optional: AM or PM after the time, 上午 or 下午 before it."""
+        """Optional: AM, PM, a.m. or p.m. after the time, 上午 or 下午 before it."""
         word = after_space(data, at, end)
         if word + 2 > end:
             return at
-        if data[word + 1] | 32 == ord("m") and data[word] in b"AaPp" and not letter_at(data, word + 2, end):
-            self.half_day = 1 if data[word] in b"Aa" else 2
-            return word + 2
+        if data[word] in b"AaPp":
+            is_dotted = word + 4 <= end and three_letters(data, word + 1) == 0x2E6D2E  # .m.
+            if is_dotted or (data[word + 1] | 32 == ord("m") and not letter_at(data, word + 2, end)):
+                self.half_day = 1 if data[word] in b"Aa" else 2
+                return word + (4 if is_dotted else 2)
         if word + 6 <= end and data[word] == 0xE4 and data[word + 1] == 0xB8 and data[word + 2] | 1 == 0x8B:
             if data[word + 3] == 0xE5 and data[word + 4] == 0x8D and data[word + 5] == 0x88:
                 self.half_day = data[word + 2] - 0x89
