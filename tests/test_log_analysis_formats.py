@@ -39,6 +39,7 @@ LINES = """\
 web-1  | {"level":"error","time":"«2026-03-14T15:09:26Z»"} => 0 Z error
 {"log":"{\\"level\\":\\"warn\\"}\\n","time":"«2026-03-14T15:09:26Z»"} => 0 Z warning
 timestamp='«2026-03-14T15:09:26Z»' level='error' event='structlog' => 0 Z error
+{"time":"«2026-03-14T15:09:26Z»","level":" WARN"} => 0 Z warning
 «2026-03-14 15:09:26,535» myapp DEBUG Python => 535 - debug
 «2026-03-14 15:09:26.535» | SUCCESS  | app:main:3 - loguru => 535 - info
 «2026-03-14 15:09:26.535» [pool-1 thread error] WARN  c.e.Foo - logback => 535 - warning

@@ -81,6 +81,17 @@ def test_records_are_grouped_however_they_are_read(tree, every, encoding):
     assert [(group.template, group.count) for group in groups] == [("WARN slow <*>", 1000 // every)]
 
 
+@pytest.mark.parametrize("count", [3, 1000])
+def test_records_that_have_changed_since_indexing_are_left_out(tree, count):
+    text = "".join(line(at, f"WARN slow {at}") for at in range(count))
+    with Index(tree({"a.log": text, "b.log": text})) as index:
+        assert [hit.group.count for hit in index.search("slow", group=True)] == [2 * count]
+        tree({"a.log": text.replace("slow", "fast"), "b.log": text + line(count, "WARN slow 0")})
+        results = index.search("slow", group=True, refresh=False)
+        assert [hit.group.count for hit in results] == [count]
+        assert "a.log: it has changed" in results.notes[0]
+
+
 def test_lines_that_are_no_log_are_grouped_too(bm25):
     (hit,) = bm25("copied", "--group", "--json", stdin="copied 1 file\nnothing\ncopied 2 file\n").hits
     assert (hit["count"], hit["first"]) == (2, None)

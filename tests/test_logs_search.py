@@ -119,3 +119,10 @@ def test_records_that_a_filter_cannot_judge_are_counted(bm25, tree):
         outcome = bm25("timeout", "--level", "error", *view)
         assert (outcome.status, len(outcome.lines)) == (0, 1)
         assert outcome.stderr == "bm25: syslog: --level left out 2 of 2 records that have no level\n"
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f", "\u2009"])
+def test_exact_search_finds_the_pieces_of_a_stamp_with_an_unusual_space(bm25, tree, space):
+    tree({"a.log": f"Mar 14, 2026, 3:09:26{space}PM{space}INFO started\n"})
+    for text in ("PM", f"26{space}PM", f"PM{space}INFO", "INFO"):
+        assert bm25("-F", text, "-c").lines == ["a.log:1"]

@@ -15,6 +15,11 @@ NO_YEAR = 3
 EITHER_ORDER = 4
 EITHER_ORDER_UTC = 5
 
+# What a log's dates show about the order of day and month, as bits.
+MONTH_FIRST = 1
+DAY_FIRST = 2
+HAS_EITHER_ORDER = 4  # it has stamps of the EITHER_ORDER kinds
+
 LEVEL_MASK = 7  # marks = level | kind << KIND_SHIFT
 KIND_SHIFT = 3
 RECORD_MARK = 64  # the index adds this to the marks of every log record
@@ -58,7 +63,7 @@ def instant(stamp: int, kind: int, modified_ms: int, day_first: bool) -> int:
 
 
 def order_evidence(stamp: int) -> int:
-    """For the EITHER_ORDER kinds: 1 if only month-first is possible, 2 if only day-first is, 0 if both are."""
+    """For the EITHER_ORDER kinds: the one order that is possible, or 0 if both are."""
     if stamp >> 33 & 31 > 12:
-        return 2
-    return 1 if stamp >> 28 & 31 > 12 else 0
+        return DAY_FIRST
+    return MONTH_FIRST if stamp >> 28 & 31 > 12 else 0

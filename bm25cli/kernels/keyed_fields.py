@@ -75,7 +75,7 @@ class KeyedFields:
             else:
                 continue
             if key == LEVEL_KEY and level == 0:
-                level = severity.named_level(self.levels, data, first, stop)
+                level = severity.named_level(self.levels, data, after_blanks(data, first, stop), stop)
             elif key == SPARE_LEVEL_KEY:
                 spare = severity.named_level(self.levels, data, first, stop) or spare
             elif key == WRAPPER_KEY and spare == 0:

@@ -9,7 +9,7 @@ from bm25cli.indexing.inspection import checksum_of
 from bm25cli.options import SearchOptions
 from bm25cli.remote.ledger import State
 from bm25cli.search.snapshot import View
-from bm25cli.search.timing import DAY_FIRST, EITHER_ORDER, MONTH_FIRST, date_order_of, is_day_first
+from bm25cli.search.timing import date_order_of, is_day_first, is_unclear
 from bm25cli.sources.reader import FileSource, Source
 
 _ALWAYS_CHECKED = 4 << 20  # of a longer log that grew, only samples are read again
@@ -41,9 +41,8 @@ class LocalFile:
         self.has_doubtful_dates = False
         if traits.log_format:
             evidence = date_order_of(view, number)
-            is_doubtful = evidence in (EITHER_ORDER, EITHER_ORDER | MONTH_FIRST | DAY_FIRST)
             day_first = evidence and is_day_first(evidence, options)
-            self.has_doubtful_dates = is_doubtful and not options.date_order
+            self.has_doubtful_dates = is_unclear(evidence, options)
             self.recipe = ascii((traits.encoding, traits.log_format, options.tz or time.tzname, bool(day_first)))
 
     @property

@@ -7,7 +7,6 @@ from itertools import islice
 from bm25cli.analysis.levels import LEVELS
 from bm25cli.analysis.logs import record_cutter
 from bm25cli.analysis.templates import MAX_GROUPS, Grouper
-from bm25cli.errors import Bm25Error
 from bm25cli.hits import Group, Hit, Results
 from bm25cli.kernels.clock import NO_TIME
 from bm25cli.kernels.leaders import in_units
@@ -16,7 +15,7 @@ from bm25cli.search.counting import Counter
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.filters import Filters, selected_files
 from bm25cli.search.ranked import refined_pool
-from bm25cli.search.records import SAY_DATE_ORDER, UNCLEAR_DATES, log_files, unclear_dates
+from bm25cli.search.records import SAY_DATE_ORDER, UNCLEAR_DATES, log_files, unclear_dates, unclear_dates_error
 from bm25cli.search.runs import runs_in
 from bm25cli.search.timing import Zone, milliseconds_of
 
@@ -71,7 +70,7 @@ def grouped(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, quer
         _give_bonuses(filters, execution, tallies)
     for label in unclear_dates(log_files(snapshot, selected_files(snapshot, options)), options)[:1]:
         if options.sort == "time":
-            raise Bm25Error(f"{label}: {UNCLEAR_DATES}\n{SAY_DATE_ORDER}")
+            raise unclear_dates_error(label)
         results.notes.append(f"{label}: {UNCLEAR_DATES}, and are read month first. {SAY_DATE_ORDER}")
     return with_groups(results, tallies, execution, options)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bm25cli.analysis.levels import parse_level
 from bm25cli.errors import Bm25Error
 from bm25cli.kernels.clock import NO_TIME
-from bm25cli.search.timing import DAY_FIRST, EITHER_ORDER, MONTH_FIRST, milliseconds_of
+from bm25cli.search.timing import is_unclear, milliseconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,15 +42,15 @@ class RecordFilter:
         if by_time or options.sort == "time":
             require_date_order(self.logs, options)
         if by_time:
-            self._report("time", "--since" if options.since else "--until", [log.with_time for log in self.logs], notes)
+            flag = "--since" if options.since else "--until"
+            require_times(self.logs, flag)
+            self._report("time", flag, [log.with_time for log in self.logs], notes)
         if self.level:
+            if not any(log.with_level for log in self.logs):
+                raise _inapplicable(self.logs, "--level", "level", "search for the word")
             self._report("level", "--level", [log.with_level for log in self.logs], notes)
 
     def _report(self, what: str, flag: str, judged: list[int], notes: list[str]) -> None:
-        if what == "time":
-            require_times(self.logs, flag)
-        elif not any(judged):
-            raise _inapplicable(self.logs, flag, what, "search for the word")
         lacking = [
             (log, log.records - count) for log, count in zip(self.logs, judged, strict=True) if count < log.records
         ]
@@ -89,14 +89,16 @@ def time_window(options: SearchOptions) -> tuple[int, int]:
 
 
 def unclear_dates(logs: Sequence[LogFile], options: SearchOptions) -> list[str]:
-    """The logs for which neither their own dates nor the options say whether the day comes first."""
-    unclear = (EITHER_ORDER, EITHER_ORDER | MONTH_FIRST | DAY_FIRST)
-    return [log.label for log in logs if log.date_order in unclear and not options.date_order]
+    return [log.label for log in logs if is_unclear(log.date_order, options)]
 
 
 def require_date_order(logs: Sequence[LogFile], options: SearchOptions) -> None:
     for label in unclear_dates(logs, options):
-        raise Bm25Error(f"{label}: {UNCLEAR_DATES}\n{SAY_DATE_ORDER}")
+        raise unclear_dates_error(label)
+
+
+def unclear_dates_error(label: str) -> Bm25Error:
+    return Bm25Error(f"{label}: {UNCLEAR_DATES}\n{SAY_DATE_ORDER}")
 
 
 def log_files(snapshot: Snapshot, allowed: Sequence[bytearray] | None) -> list[LogFile]:

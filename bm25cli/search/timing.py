@@ -4,22 +4,15 @@ from __future__ import annotations
 
 import time
 
-from bm25cli.kernels.clock import NO_TIME
+from bm25cli.kernels.clock import DAY_FIRST, HAS_EITHER_ORDER, MONTH_FIRST, NO_TIME
 from bm25cli.kernels.leaders import Timeline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from datetime import datetime
 
     from bm25cli.options import SearchOptions
     from bm25cli.search.snapshot import Snapshot, View
-    from bm25cli.store.segment import SegmentFile
-
-# The bits of an extent's "date order".
-MONTH_FIRST = 1
-DAY_FIRST = 2
-EITHER_ORDER = 4
 
 
 class Zone:
@@ -90,16 +83,17 @@ def is_day_first(evidence: int, options: SearchOptions) -> bool:
     return shown == DAY_FIRST or (shown != MONTH_FIRST and options.date_order == "dmy")
 
 
+def is_unclear(evidence: int, options: SearchOptions) -> bool:
+    """Whether neither a log's own dates nor the options say if the day comes first."""
+    return evidence in (HAS_EITHER_ORDER, HAS_EITHER_ORDER | MONTH_FIRST | DAY_FIRST) and not options.date_order
+
+
 def milliseconds_of(moment: datetime | None) -> int:
     return NO_TIME if moment is None else round(moment.timestamp() * 1000)
 
 
-def extents_of(view: View, file: int) -> Iterator[tuple[SegmentFile, int]]:
-    return ((view.catalog.segments[shard], extent) for shard, extent in view.scope.extents_of(file))
-
-
 def date_order_of(view: View, file: int) -> int:
     order = 0
-    for segment, extent in extents_of(view, file):
-        order |= segment.of_extent("date order", extent)
+    for shard, extent in view.scope.extents_of(file):
+        order |= view.catalog.segments[shard].of_extent("date order", extent)
     return order

@@ -40,14 +40,14 @@ class Record:
 class Assembler:
     """Feeding begins at `offset`, and `head` is the start of the text before that."""
 
-    def __init__(self, label: str, name: bytes, options: IndexOptions, head: bytes = b"", offset: int = 0) -> None:
+    def __init__(self, label: str, file_name: bytes, options: IndexOptions, head: bytes = b"", offset: int = 0) -> None:
         self.label = label
         self.line = 1
         self.encoding: str | None = "utf-8"  # None if it is no text
         self.log_format = ""
         self.date_order = 0
         self.waits_since: float | None = None  # when the open record last grew, unless it has been judged since
-        self._name = name
+        self._file_name = file_name
         self._options = options
         self._head = b""
         self._offset = offset
@@ -55,6 +55,11 @@ class Assembler:
         self._open: Record | None = None
         self._cuts = Cuts()
         self._judge(head)
+
+    @property
+    def name(self) -> str:
+        """For messages."""
+        return self.label or "standard input"
 
     @property
     def is_at_start(self) -> bool:
@@ -69,7 +74,9 @@ class Assembler:
             whole = head if b"\0" in head else head[: head.rfind(b"\n") + 1]
             self.encoding = None if compression_of(head) else self._options.encoding or _codec_of(whole)
             if self.encoding:
-                self.log_format = detect_log(self._name, to_utf8(whole, self.encoding), self._options.log_formats) or ""
+                self.log_format = (
+                    detect_log(self._file_name, to_utf8(whole, self.encoding), self._options.log_formats) or ""
+                )
 
     def feed(self, data: bytes, may_match: Callable[[bytes], bool], is_last: bool = False) -> Iterator[Record]:
         """The records that `data` completes. `may_match` can rule out a run of them at a glance."""

@@ -123,14 +123,12 @@ class Tail(Results):
             except Empty:
                 continue
             if isinstance(data, OSError):
-                self._tell(self.problems, f"{assembler.label or 'standard input'}: {data.strerror}")
+                self._tell(self.problems, f"{assembler.name}: {data.strerror}")
                 data = b""
             streams -= not data
             yield from feed([(assembler, data, not data)])
             if assembler.encoding is None:
-                raise Bm25Error(
-                    f"{assembler.label or 'standard input'} is not text; if it is compressed, pipe it through zcat"
-                )
+                raise Bm25Error(f"{assembler.name} is not text; if it is compressed, pipe it through zcat")
 
     def _pour(self, path: str, assembler: Assembler) -> None:
         """A thread of its own reads each pipe, as not every system can wait for several."""

@@ -10,7 +10,6 @@ import time
 from bm25cli.analysis.analyzer import term_number
 from bm25cli.analysis.levels import LEVELS, parse_level
 from bm25cli.analysis.logs import record_cutter
-from bm25cli.errors import Bm25Error
 from bm25cli.hits import Hit, Line, TermScore
 from bm25cli.kernels.clock import EITHER_ORDER, LEVEL_MASK, NO_TIME, kind_in, order_evidence
 from bm25cli.kernels.leaders import Timeline
@@ -18,7 +17,7 @@ from bm25cli.search.context import Context
 from bm25cli.search.dispatch import is_exact
 from bm25cli.search.passages import MOST_MARKS, mark_lines
 from bm25cli.search.reading import Text
-from bm25cli.search.records import SAY_DATE_ORDER, UNCLEAR_DATES, time_window
+from bm25cli.search.records import time_window, unclear_dates_error
 from bm25cli.search.snapshot import Snapshot
 from bm25cli.search.timing import Zone, is_day_first
 
@@ -160,7 +159,7 @@ class Judge:
 
     def _passes_filters(self, record: Record, moment: int) -> bool:
         options, level = self._options, record.marks & LEVEL_MASK
-        label = record.source.label or "standard input"
+        label = record.source.name
         if options.since or options.until:
             if moment == NO_TIME:
                 self._note(f"{label}: {'--since' if options.since else '--until'} leaves out records that have no time")
@@ -181,5 +180,5 @@ class Judge:
                 if recent := [each for each in readings if abs(each - now) < _RECENT or len(readings) == 1]:
                     return recent[0]
                 if self._options.since or self._options.until:
-                    raise Bm25Error(f"{source.label or 'standard input'}: {UNCLEAR_DATES}\n{SAY_DATE_ORDER}")
+                    raise unclear_dates_error(source.name)
         return timeline.utc(record.stamp, kind, is_day_first(source.date_order, self._options))
