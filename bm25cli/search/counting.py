@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _FIRST_STRETCH = 1 << 14  # passages
 _ROUND = 3500  # hits that a stretch should hold; a larger heap falls out of the processor's cache
-_LARGEST_ROUND = 16 * _ROUND
+_LARGEST_ROUND = 1 << 18
+_LARGEST_STRETCH = 8 * _LARGEST_ROUND  # a burst of hits is ranked anew for each round that it fills
 _NO_OWNER = (-1).to_bytes(4, signed=True)
 
 
@@ -89,7 +90,7 @@ class Counter:
                 if self._needs_order:
                     batch.keep_only(self._confirmed(batch))
                 yield batch
-            size = max(min(8 * size, size * _ROUND // (found + 1)), _FIRST_STRETCH)
+            size = max(min(8 * size, size * _ROUND // (found + 1), _LARGEST_STRETCH), _FIRST_STRETCH)
 
     def _extents(self) -> Iterator[tuple[Extent, int]]:
         """In the order of paths and of places in a file, each with its number of passages."""
