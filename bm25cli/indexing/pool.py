@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import marshal
-import os
-import sys
 
 from bm25cli import errors
+from bm25cli.indexing.children import command_to_call
 from bm25cli.indexing.worker import Worker
 
 TYPE_CHECKING = False
@@ -16,9 +15,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     Arguments = tuple[Any, ...]
-
-# Isolated, so that no module is ever imported from the folder that is being searched.
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; from bm25cli.indexing.worker import serve; serve()"
 
 
 class LocalPool:
@@ -47,9 +43,7 @@ class ProcessPool:
         self.size = size
         self._arguments = arguments
         self._started: set[int] = set()
-        home = os.path.dirname(os.path.dirname(errors.__file__))
-        paths = [path for path in sys.path if path == home or (os.path.isabs(path) and path != os.getcwd())]
-        command = [sys.executable, "-I", "-S", "-c", _PROGRAM, *paths, home]
+        command = command_to_call("bm25cli.indexing.worker", "serve")
         # A session of their own keeps Ctrl-C from them. They end when their input does.
         self._processes = [
             subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
