@@ -93,6 +93,23 @@ def watching(bm25, *arguments, **options):
             process.kill()
 
 
+def children_of(pid, module):
+    """Those that run this module of the package."""
+    listed = " ".join(_read_if_there(task / "children") for task in Path(f"/proc/{pid}/task").iterdir()).split()
+    return [int(child) for child in listed if f".{module} import" in _read_if_there(f"/proc/{child}/cmdline")]
+
+
+def has_ended(pid):
+    return _read_if_there(f"/proc/{pid}/stat").rpartition(") ")[2][:1] in ("Z", "")
+
+
+def _read_if_there(path):
+    try:
+        return Path(path).read_text()
+    except OSError:
+        return ""
+
+
 def unprivileged(bm25):
     """The same command, bound by file permissions even if the tests run as root."""
     if os.geteuid() != 0:

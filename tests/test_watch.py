@@ -8,7 +8,19 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from changing import EFFORT, append, eventually, found, index_folder, linux_only, records, unprivileged, watching
+from changing import (
+    EFFORT,
+    append,
+    children_of,
+    eventually,
+    found,
+    has_ended,
+    index_folder,
+    linux_only,
+    records,
+    unprivileged,
+    watching,
+)
 
 from bm25cli import Bm25Error, Index
 from bm25cli.indexing import freshness, keeper
@@ -95,6 +107,16 @@ def test_a_killed_or_stopped_watcher_costs_only_a_scan(bm25, tree, number):
         (root / "a.txt").write_text("peach")
         watcher.send_signal(signal.SIGCONT)
         assert bm25("peach").lines == ["a.txt:1:peach"]
+
+
+def test_it_loads_no_dictionary_and_its_children_end_with_it(bm25, tree):
+    tree({"告警.txt": "服务器重启"})
+    with watching(bm25) as watcher:
+        tree({"b.txt": "内存管理"})
+        assert bm25("内存", "-l").lines == ["b.txt"]
+        assert "jieba" not in Path(f"/proc/{watcher.pid}/maps").read_text()
+        (builder,) = children_of(watcher.pid, "builder")
+    eventually(lambda: has_ended(builder))
 
 
 def test_nothing_is_lost_when_the_queue_overflows(bm25, tree, skips_scan):

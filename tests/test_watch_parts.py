@@ -3,21 +3,26 @@
 import errno
 import os
 import select
+import signal
 import sys
 import time
+from contextlib import closing
 from random import Random
 
 import pytest
-from changing import answer_of, answer_of_a_new_index, eventually, found, index_folder, prose
+from changing import answer_of, answer_of_a_new_index, children_of, eventually, found, has_ended, index_folder, prose
 
 if sys.platform != "linux":
     pytest.skip("needs inotify", allow_module_level=True)
 
-from bm25cli import Index
-from bm25cli.indexing.watching import inotify, mounts, post, watcher
+from bm25cli import Bm25Error, Index, IndexOptions
+from bm25cli.indexing.freshness import find_changes
+from bm25cli.indexing.keeper import Update
+from bm25cli.indexing.watching import builder, inotify, mounts, post, watcher
 from bm25cli.indexing.watching.asking import ask
 from bm25cli.indexing.watching.hints import Observing
 from bm25cli.indexing.watching.ledger import Ledger
+from bm25cli.store.location import Location
 from bm25cli.store.merge_policy import segments_to_merge
 
 
@@ -179,6 +184,9 @@ def test_a_merge_gives_way_to_a_search_that_needs_the_watcher(tree, monkeypatch)
         if self._is_merging and not merges:
             merges.append("held")
             eventually(lambda: self._ledger.is_awaited)
+            with pytest.raises(watcher._InterruptedError):
+                at_progress(self, done, total)
+            merges.append("given up")
         at_progress(self, done, total)
 
     monkeypatch.setattr(watcher.Watcher, "_at_progress", hold_the_first_merge)
@@ -190,4 +198,58 @@ def test_a_merge_gives_way_to_a_search_that_needs_the_watcher(tree, monkeypatch)
         monkeypatch.setattr(watcher, "_IDLE_SECONDS", 1000)
         tree({"c.txt": "peach"})
         assert found(root, "peach") == ["c.txt"]
-        assert len(list(index_folder().glob("*.segment"))) == 3
+        assert (merges, answer_of(root)) == (["held", "given up"], answer_of_a_new_index(root))
+
+
+def test_the_builder_is_dismissed_when_idle_and_replaced_when_killed(tree, monkeypatch):
+    root = tree({"a.txt": "apple"})
+    with Index(root).watcher():
+        (first,) = children_of(os.getpid(), "builder")
+        os.kill(first, signal.SIGKILL)
+        eventually(lambda: has_ended(first))
+        monkeypatch.setattr(builder, "_QUIET_SECONDS", 0)
+        for fruit in ("mango", "peach"):
+            tree({"a.txt": fruit})
+            eventually(lambda fruit=fruit: list(Index(root).search(fruit, refresh=False)))
+            eventually(lambda: not children_of(os.getpid(), "builder"))
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_a_commit_of_another_process_is_not_taken_for_the_builders(tree, monkeypatch, moment):
+    root = tree({"a.txt": "apple", "b.txt": "apple"})
+    location = Location(os.fsencode(root), IndexOptions())
+    Index(root).update()
+    keeper, delegate, scanned = (
+        builder.DelegatingKeeper(location, lambda *_: None),
+        builder.DelegatingKeeper._delegate,
+        [],
+    )
+
+    def commit_too(when):
+        if when == moment and len(scanned) == 1:
+            tree({"b.txt": "peach"})
+            Index(root / "b.txt").update()
+
+    def overtaken(*arguments):
+        commit_too("before")
+        made = delegate(*arguments)
+        commit_too("after")
+        return made
+
+    def find(catalog):
+        scanned.append(catalog.manifest.commit)
+        return find_changes(catalog, False)
+
+    monkeypatch.setattr(builder.DelegatingKeeper, "_delegate", overtaken)
+    tree({"a.txt": "mango"})
+    with closing(keeper):
+        keeper.apply(Update(), find)
+    assert len(set(scanned)) == 2
+    assert len(list(Index(root).search("mango peach", refresh=False))) == 2
+
+
+def test_a_builder_of_another_version_writes_nothing(tree, monkeypatch):
+    monkeypatch.setattr("bm25cli.store.location.FORMAT", 0)
+    with pytest.raises(Bm25Error, match="start it again"):
+        Index(tree({"a.txt": "apple"})).watcher().run()
+    assert not list(index_folder().glob("*.segment"))

@@ -10,10 +10,10 @@ from threading import Event, Thread
 from time import monotonic, process_time
 from typing import TYPE_CHECKING, Self
 
-from bm25cli.analysis.analyzer import Analyzer
 from bm25cli.errors import Bm25Error, DamagedIndexError
 from bm25cli.indexing.freshness import Changes, find_changes, find_changes_at
-from bm25cli.indexing.keeper import Keeper, Update
+from bm25cli.indexing.keeper import Update
+from bm25cli.indexing.watching.builder import DelegatingKeeper
 from bm25cli.indexing.watching.ledger import EVERYTHING, Ledger
 from bm25cli.indexing.watching.post import Post
 from bm25cli.store.catalog import Catalog
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _ROUND_SECONDS = 1.0  # between looks at what causes no event, and the least between batches that no search asked for
 _RETRY_SECONDS = 5.0
 _SAFETY_SCAN_SECONDS = 60.0
-# Each kind of work is followed by a rest of so many times the processor time that it took.
+# Each kind of work is followed by a rest of so many times the time that it took.
 _REST_AFTER_BATCH = 4
 _REST_AFTER_POLL = 50
 _REST_AFTER_CHECK = 1000
@@ -69,7 +69,7 @@ class Watcher:
         self._on_commit = on_commit
         self._on_update = on_update
         self._progress = progress
-        self._keeper = Keeper(location, Analyzer(location.options), self._at_progress, is_watcher=True)
+        self._keeper = DelegatingKeeper(location, self._at_progress)
         self._ledger = Ledger()
         self._notes: list[str] = []
         self._post = Post(location, self._ledger, poll, self._notes)
@@ -109,8 +109,7 @@ class Watcher:
             self._enter(f"cannot update the index, and will try again: {error}", update)
             self._post.leave()
             is_at_work, pause = False, _RETRY_SECONDS
-        # A mapped file that someone cuts short kills whoever reads it, and the maps would count as memory.
-        self._keeper.catalog = None
+        self._keeper.rest()
         self._report(update, is_settled=not is_at_work or self._ledger.due() == inf or self._batches > 2)
         if is_at_work:
             until = min(monotonic() + pause, self._next_scan, self._next_merge)
@@ -153,7 +152,7 @@ class Watcher:
         self._next_scan = 0
 
     def _batch(self, update: Update) -> None:
-        began = process_time()
+        began = monotonic()
         paths = self._ledger.start_batch()
         is_scan_due = monotonic() >= self._next_scan or EVERYTHING in paths
         found: set[bytes] = set()
@@ -170,7 +169,7 @@ class Watcher:
         if catalog.manifest.commit != self._commit:
             self._unmerged += 1
             self._next_merge = monotonic() + (_IDLE_SECONDS if self._unmerged < _BATCHES_PER_MERGE else 0)
-            rest = min(_REST_AFTER_BATCH * (process_time() - began), _LONGEST_REST_AFTER_BATCH)
+            rest = min(_REST_AFTER_BATCH * (monotonic() - began), _LONGEST_REST_AFTER_BATCH)
             self._next_batch = monotonic() + max(_ROUND_SECONDS, rest)
         if is_scan_due and self._next_scan <= monotonic():  # there was no index to scan
             self._next_scan = monotonic() + _ROUND_SECONDS
