@@ -5,7 +5,6 @@ TREE is a source tree. LARGE and SMALL are folders of logs, of about 1 GB and 10
 
 import argparse
 import shutil
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -13,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
-from benchmarks.measure import BARE_PYTHON, BM25, fresh_cache, medians, once, report, ripgrep, size_of
+from benchmarks.measure import BARE_PYTHON, BM25, fresh_cache, medians, once, report, ripgrep, size_of, watcher_of
 from bm25cli import Index
 
 QUERY = "tcp congestion window"
@@ -25,18 +24,6 @@ IDLE_SECONDS = 120  # long enough to include a safety scan
 def copy_of(folder: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="bm25-benchmark-") as parent:
         yield shutil.copytree(folder, Path(parent, "copy"), symlinks=True)
-
-
-@contextmanager
-def watcher_of(root: Path) -> Iterator[int]:
-    with subprocess.Popen([BM25, "watch", "--quiet", root], stderr=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stderr is not None
-            if "watching" not in (line := process.stderr.readline()):
-                raise SystemExit(line)
-            yield process.pid
-        finally:
-            process.terminate()
 
 
 def saver(root: Path) -> Callable[[], Path]:
@@ -61,21 +48,23 @@ def searches(root: Path, idle_seconds: int) -> None:
     with watcher_of(root) as pid:
         report("Piped top 10 with a watcher", *medians([SEARCH, BARE_PYTHON], root, runs=31), "python -c pass")
         report("Save one file, then search, with a watcher", *medians([SEARCH, grep], root, before=save), "ripgrep")
+        (root / "chinese.txt").write_text("内存管理", "utf-8")  # which takes a dictionary to index
         idling(pid, idle_seconds)
 
 
 def idling(pid: int, seconds: int) -> None:
     import psutil
 
-    process = psutil.Process(pid)
-
-    def share_over(seconds: int) -> float:
-        before = sum(process.cpu_times()[:4])
-        time.sleep(seconds)
-        return float(sum(process.cpu_times()[:4]) - before) / seconds
+    def usage() -> tuple[float, int]:
+        """Processor seconds and resident bytes of the watcher and its children together."""
+        family = [watcher := psutil.Process(pid), *watcher.children(recursive=True)]
+        return sum(sum(each.cpu_times()[:4]) for each in family), sum(each.memory_info().rss for each in family)
 
     time.sleep(10)  # for the merge that follows the edits
-    print(f"Idle watcher: {share_over(seconds):.2%} of a core, {process.memory_info().rss / 1e6:.0f} MB", flush=True)
+    before, _ = usage()
+    time.sleep(seconds)
+    after, memory = usage()
+    print(f"Idle watcher: {(after - before) / seconds:.2%} of a core, {memory / 1e6:.0f} MB", flush=True)
 
 
 def ageing(root: Path, cache: Path, edits: int) -> None:

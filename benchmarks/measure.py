@@ -84,6 +84,19 @@ def fresh_cache() -> Iterator[Path]:
                 os.environ["BM25_CACHE_DIR"] = before
 
 
+@contextmanager
+def watcher_of(folder: Path) -> Iterator[int]:
+    """The process id of a watcher that has caught up."""
+    with subprocess.Popen([BM25, "watch", "--quiet", folder], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stderr is not None
+            if "watching" not in (line := process.stderr.readline()):
+                sys.exit(line)
+            yield process.pid
+        finally:
+            process.terminate()
+
+
 def report(work: str, ours: float, theirs: float, peer: str, unit: str = "ms") -> None:
     """Times are given in seconds and sizes in bytes; `unit` is how they are shown."""
     scale = {"ms": 1e3, "MB": 1e-6}.get(unit, 1)

@@ -8,12 +8,21 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.measure import BARE_PYTHON, BM25, Command, fresh_cache, medians, once, report, ripgrep, size_of
+from benchmarks.measure import (
+    BARE_PYTHON,
+    BM25,
+    Command,
+    fresh_cache,
+    medians,
+    once,
+    report,
+    ripgrep,
+    size_of,
+    watcher_of,
+)
 from benchmarks.queries import Queries
 
 QUERIES = {
@@ -41,16 +50,6 @@ def searches(folder: Path, work: str, *flags: str, against_python: bool = True) 
             report(f"{work}: {kind}", ours, bare, "python -c pass")
     ours, grep = medians([[BM25, *flags, QUERIES["rare words"]], [ripgrep(), ONE_WORD]], folder)
     report(f"{work}: rare words", ours, grep, "ripgrep")
-
-
-@contextmanager
-def watcher(folder: Path) -> Iterator[None]:
-    with subprocess.Popen([BM25, "watch", folder], stderr=subprocess.PIPE, text=True) as process:
-        try:
-            next(line for line in process.stderr if "watching" in line)
-            yield
-        finally:
-            process.terminate()
 
 
 def slow_end(folder: Path) -> None:
@@ -104,7 +103,7 @@ def main() -> None:
         first_index(folder, cache)
         searches(folder, "Piped top 10, --no-refresh", "--no-refresh")
         searches(folder, "Piped top 10, no watcher", against_python=False)
-        with watcher(folder):
+        with watcher_of(folder):
             searches(folder, "Piped top 10, with a watcher")
             slow_end(folder)
             terminal(folder)
