@@ -29,6 +29,11 @@ def config_file() -> str:
     return os.path.join(folder, "config.toml")
 
 
+def address_in(folder: int, socket: str) -> str:
+    """An address holds 107 bytes, and the path of a cache may be longer; hence the way through an open folder."""
+    return f"/proc/self/fd/{folder}/{socket}"
+
+
 def _xdg_folder(variable: str, default: str) -> str:
     # Importing platformdirs takes longer than a whole search.
     base = os.environ.get(variable, "")

@@ -6,13 +6,15 @@ import gc
 import os
 import sys
 
-from bm25cli.cli import grammar
+from bm25cli.cli.shortcut.caller import search_by_shortcut
 from bm25cli.cli.streams import complain, finish_output
 from bm25cli.errors import Bm25Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
+
+    from bm25cli.cli.grammar import Command
 
 # Each module has a COMMAND. They load only when they are used.
 COMMANDS = {
@@ -65,14 +67,18 @@ def run(words: list[str]) -> int:
     return 2
 
 
-def load_command(name: str) -> grammar.Command:
-    command: grammar.Command = __import__(COMMANDS[name], fromlist=["COMMAND"]).COMMAND
+def load_command(name: str) -> Command:
+    command: Command = __import__(COMMANDS[name], fromlist=["COMMAND"]).COMMAND
     return command
 
 
 def _dispatch(words: list[str]) -> int:
     if words and words[0] not in COMMANDS and words[0] not in PROGRAM_FLAGS:
         words = ["search", *words]
+    if words[:1] == ["search"] and (status := search_by_shortcut(words[1:])) is not None:
+        return status
+    from bm25cli.cli import grammar
+
     if words and words[0] in READ_WITHOUT_TYPER and (call := grammar.read(load_command(words[0]), words[1:])):
         return call.command.run(call)
     from bm25cli.cli import app

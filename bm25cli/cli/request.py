@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import stat
 
-from bm25cli.cli.streams import use_color
+from bm25cli.cli.streams import stdin_has_text, use_color
 from bm25cli.errors import Bm25Error
 from bm25cli.options import IndexOptions, SearchOptions
 
@@ -28,7 +27,7 @@ class Request:
     def __init__(self, call: Call, *, reads_stdin: bool = True) -> None:
         self.call = call
         self.query, self.paths = _query_and_paths(call)
-        if reads_stdin and not self.paths and "files" not in call.values and _stdin_has_text():
+        if reads_stdin and not self.paths and "files" not in call.values and stdin_has_text():
             self.paths = [STDIN]
         require_paths(self.paths, self.query if "queries" not in call.values else "")
         call.add_settings(next((path for path in self.paths if path != STDIN), "."))
@@ -124,11 +123,3 @@ def _query_and_paths(call: Call) -> tuple[str, list[str]]:
         escapes = {ord(sign): "\\" + sign for sign in "\\.+*?()|[]{}^$"}
         queries = [query.translate(escapes) for query in queries]
     return "|".join(f"(?:{query})" for query in queries), arguments
-
-
-def _stdin_has_text() -> bool:
-    try:
-        mode = os.fstat(0).st_mode
-    except OSError:
-        return False
-    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode) or stat.S_ISSOCK(mode)  # Node.js makes its pipes of sockets

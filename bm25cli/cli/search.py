@@ -40,9 +40,12 @@ def run(call: Call) -> int:
         from bm25cli.cli.remote import search_cluster
 
         return search_cluster(call)
+    return search_files(Request(call))
+
+
+def search_files(request: Request) -> int:
     from bm25cli.api import Index
 
-    request = Request(call)
     if STDIN in request.paths and "tail" not in request.values:
         _hint_if_the_pipe_stays_open()
     if request.options.uses_models:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import stat
 import sys
 from time import monotonic
 
@@ -11,7 +12,7 @@ from bm25cli.errors import Bm25Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from typing import BinaryIO, TypeVar
 
     from _typeshed import ReadableBuffer
@@ -26,17 +27,28 @@ class _Counted(io.FileIO):
     written = 0
     repeated = 0  # how much of what comes next has been written already
 
+    def __init__(self, descriptor: int) -> None:
+        super().__init__(descriptor, "wb", closefd=False)
+        self._keep = _keep
+
     def write(self, data: ReadableBuffer, /) -> int:
         if self.repeated:
             count = min(self.repeated, len(memoryview(data)))
             self.repeated -= count
             return count
-        count = super().write(data)
+        count = super().write(data) if self._keep is None else self._keep(self.fileno(), bytes(data))
         self.written += count or 0
         return count
 
 
 _output: io.BufferedWriter[_Counted] | None = None
+_keep: Callable[[int, bytes], int] | None = None
+
+
+def divert(keep: Callable[[int, bytes], int]) -> None:
+    """Starts afresh, with `keep` in the place of `os.write` for both streams."""
+    global _output, _keep
+    _output, _keep = None, keep
 
 
 def output() -> BinaryIO:
@@ -44,7 +56,7 @@ def output() -> BinaryIO:
     if _output is None:
         if sys.stdout is None:  # descriptor 1 may by now be some file of ours
             raise Bm25Error("standard output is closed; use -q to get only the exit status")
-        _output = io.BufferedWriter(_Counted(1, "wb", closefd=False), BATCH_BYTES)
+        _output = io.BufferedWriter(_Counted(1), BATCH_BYTES)
     return _output
 
 
@@ -85,15 +97,18 @@ def tell(message: str, code: str = "") -> None:
     """Writes to standard error, after the output so far. `code` is a colour's escape code."""
     from bm25cli.cli.escaping import visible
 
+    lines = (visible(line) for line in message.split("\n"))
+    write_error("".join(f"{code}{line}\x1b[0m\n" if code else line + "\n" for line in lines).encode())
+
+
+def write_error(data: bytes) -> None:
     if _output is not None:
         _output.flush()
     if sys.stderr is None:
         return
-    lines = (visible(line) for line in message.split("\n"))
-    text = "".join(f"{code}{line}\x1b[0m\n" if code else line + "\n" for line in lines)
     try:
-        with open(2, "wb", closefd=False) as stream:
-            stream.write(text.encode())
+        with io.BufferedWriter(_Counted(2)) as stream:
+            stream.write(data)
     except OSError:  # there is nowhere left to say so
         pass
 
@@ -105,6 +120,14 @@ def complain(message: str) -> None:
 def report(notes: Iterable[str], problems: Iterable[str]) -> None:
     for message in (*notes, *problems):
         complain(message.replace("\n", "\\n"))
+
+
+def stdin_has_text() -> bool:
+    try:
+        mode = os.fstat(0).st_mode
+    except OSError:
+        return False
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode) or stat.S_ISSOCK(mode)  # Node.js makes its pipes of sockets
 
 
 def use_color(when: str, descriptor: int) -> bool:

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 _FEW_FILES = 256
 
 
+class UnwatchedError(Exception):
+    """A keeper that may not write was asked for text that no watcher vouches for."""
+
+
 class Update(Printable):
     """What bringing indexes up to date did."""
 
@@ -33,6 +37,8 @@ class Update(Printable):
 
 
 class Keeper:
+    may_write = True
+
     def __init__(
         self, location: Location, analyzer: Analyzer, progress: Progress | None = None, is_watcher: bool = False
     ) -> None:

@@ -6,12 +6,12 @@ import os
 import stat
 
 from bm25cli.errors import Bm25Error
-from bm25cli.indexing.keeper import Keeper
+from bm25cli.indexing.keeper import Keeper, UnwatchedError
 from bm25cli.store.location import INPUT, NAMED, Location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Iterator, Sequence
 
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.indexing.build import Progress
@@ -46,11 +46,14 @@ class Place:
 
 
 class Places:
+    keeper_kind = Keeper  # a process that searches for others has its own kind
+
     def __init__(
         self, paths: Sequence[str], options: IndexOptions, analyzer: Analyzer, progress: Progress | None
     ) -> None:
         self._options = options
-        self._new_keeper: Callable[[Location], Keeper] = lambda location: Keeper(location, analyzer, progress)
+        self._analyzer = analyzer
+        self._progress = progress
         self._keepers: dict[str, Keeper] = {}
         self._spools: list[Spool] = []
         self._targets: list[Target] = []
@@ -65,6 +68,8 @@ class Places:
                 stat.S_ISREG(mode) and not real.startswith((b"/proc/", b"/sys/")) and os.path.exists(real)
             ):
                 self._targets.append((path, whole, real, stat.S_ISDIR(mode)))
+            elif not self.keeper_kind.may_write:
+                raise UnwatchedError
             elif all(spool.path != path for spool in self._spools):
                 from bm25cli.search.spool import Spool
 
@@ -104,7 +109,7 @@ class Places:
 
     def _keeper(self, location: Location) -> Keeper:
         if location.folder not in self._keepers:
-            self._keepers[location.folder] = self._new_keeper(location)
+            self._keepers[location.folder] = self.keeper_kind(location, self._analyzer, self._progress)
         return self._keepers[location.folder]
 
     def open(self, place: Place, update: Update, refresh: bool, build: bool = True) -> Catalog | None:

@@ -3,6 +3,7 @@
 import os
 import signal
 from collections.abc import Callable
+from contextlib import nullcontext
 from time import strftime
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,8 @@ def run(call: Call) -> int:
 
 
 def _watch(index: "Index", call: Call, on_commit: Callable[[], None]) -> int:
+    from bm25cli.cli.shortcut.host import Host
+
     is_announced = False
 
     def describe(update: "Update") -> None:
@@ -52,7 +55,7 @@ def _watch(index: "Index", call: Call, on_commit: Callable[[], None]) -> int:
     try:
         signal.signal(signal.SIGTERM, terminate)
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell ignores it for what it starts with &
-        with IndexingBar() as bar:
+        with IndexingBar() as bar, nullcontext() if "poll" in call.values else Host():
             watcher = index.watcher("poll" in call.values, on_commit, describe, bar)
             watcher.run()
     except _Terminated:
@@ -65,7 +68,7 @@ COMMAND = Command(
     "[PATH]",
     "Keep an index current as files change.",
     "It runs in the foreground until Ctrl-C or SIGTERM. Searches are never stale without it; with it they need not "
-    "look at every file first. Give it the options for which files that your searches use.",
+    "look at every file first, and start sooner. Give it the options for which files that your searches use.",
     {
         "Watching": [
             Option("--poll", "Scan from time to time instead of listening for changes. Searches then scan too."),

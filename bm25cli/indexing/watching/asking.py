@@ -10,17 +10,13 @@ import _socket  # `socket` takes longer to import than a search takes
 import os
 import time
 
+from bm25cli.folders import address_in
 from bm25cli.store.location import WATCHER_SOCKET
 
 BEAT = b" "
 BEAT_SECONDS = 0.03
 LONGEST_WAIT_SECONDS = 2.0
 _SILENCE_SECONDS = 0.25
-
-
-def address_in(folder: int) -> str:
-    """An address holds 107 bytes, and the path of a cache may be longer; hence the way through an open folder."""
-    return f"/proc/self/fd/{folder}/{WATCHER_SOCKET}"
 
 
 def identity_of(path: bytes) -> tuple[int, int] | None:
@@ -41,7 +37,7 @@ def ask(index_folder: str) -> bytes:
     try:
         folder = os.open(index_folder, os.O_RDONLY)
         try:
-            return _listen(address_in(folder))
+            return _listen(address_in(folder, WATCHER_SOCKET))
         finally:
             os.close(folder)
     except OSError:

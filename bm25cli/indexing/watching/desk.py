@@ -7,7 +7,8 @@ from contextlib import suppress
 from threading import Thread
 from time import monotonic
 
-from bm25cli.indexing.watching.asking import BEAT, BEAT_SECONDS, LONGEST_WAIT_SECONDS, address_in
+from bm25cli.folders import address_in
+from bm25cli.indexing.watching.asking import BEAT, BEAT_SECONDS, LONGEST_WAIT_SECONDS
 from bm25cli.indexing.watching.coverage import Coverage
 from bm25cli.indexing.watching.ledger import Ledger
 from bm25cli.store.location import WATCHER_SOCKET, Location
@@ -27,7 +28,7 @@ class Desk:
         self._thread = Thread(target=self._serve, name="bm25 desk", daemon=True)
         try:
             self._unlink()
-            self._listener.bind(address_in(self._folder))
+            self._listener.bind(address_in(self._folder, WATCHER_SOCKET))
             self._listener.listen(_BACKLOG)
         except OSError:
             self.close()
@@ -36,7 +37,7 @@ class Desk:
         self._thread.start()
 
     def is_open(self) -> bool:
-        return self._thread.is_alive() and os.path.exists(address_in(self._folder))
+        return self._thread.is_alive() and os.path.exists(address_in(self._folder, WATCHER_SOCKET))
 
     def _serve(self) -> None:
         callers, everything = select.poll(), select.poll()
