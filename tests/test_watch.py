@@ -257,6 +257,7 @@ def test_the_callback_can_search_and_what_it_raises_ends_the_watcher(tree):
 def test_what_cannot_be_watched_is_refused(bm25, tree, tmp_path):
     tree({"a.txt": "apple"})
     assert "one folder" in bm25("watch", "a.txt").stderr
+    assert "bm25 search watch . ." in bm25("watch", ".", ".").stderr
     (tmp_path / "shut").mkdir(0o500)
     done = unprivileged(bm25)("watch", env={"BM25_CACHE_DIR": tmp_path / "shut"})
     assert (done.status, len(done.stderr.splitlines())) == (2, 1)

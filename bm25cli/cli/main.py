@@ -31,7 +31,8 @@ COMMANDS = {
     "fuse": "bm25cli.cli.commands.fuse",
     "push": "bm25cli.cli.commands.push",
 }
-READ_WITHOUT_TYPER = ("search", "index")  # when well-formed: importing it takes longer than a small index does
+# When they are well-formed. Importing it takes longer than a small index does, and a watcher would hold its memory.
+READ_WITHOUT_TYPER = ("search", "index", "watch")
 PROGRAM_FLAGS = ("-h", "--help", "-V", "--version")
 
 
@@ -79,7 +80,8 @@ def _dispatch(words: list[str]) -> int:
         return status
     from bm25cli.cli import grammar
 
-    if words and words[0] in READ_WITHOUT_TYPER and (call := grammar.read(load_command(words[0]), words[1:])):
+    call = grammar.read(load_command(words[0]), words[1:]) if words and words[0] in READ_WITHOUT_TYPER else None
+    if call and (len(call.arguments) <= 1 or call.command.usage.endswith("...]")):
         return call.command.run(call)
     from bm25cli.cli import app
 
