@@ -24,7 +24,7 @@ def encoded(postings, passages):
     values = zeros("I", passages)
     for passage, value in postings.items():
         values[passage] = value
-    return list_of(values, zeros("I", passages))
+    return list_of(values)
 
 
 def test_the_documented_list_has_the_documented_bytes():
@@ -39,7 +39,7 @@ def test_a_list_reads_back_in_any_order(count):
     values = [1, 1, 1, 2, 1 | 1 << 20, 9, 0xFFFFF, 0xFFFFFFFF]
     postings = {passage: rng.choice(values) for passage in rng.sample(range(limit), count)}
     cursor = Cursor()
-    assert cursor.open(encoded(postings, limit), 0, limit) == count
+    assert cursor.open(encoded(postings, limit), 4, count, limit) == count
     for passage in rng.sample([*postings, *rng.choices(range(limit), k=100)], count + 100):
         assert cursor.find(passage) == postings.get(passage, 0)
         assert cursor.rank(passage) == sum(other < passage for other in postings)

@@ -3,8 +3,8 @@ from bm25cli.kernels cimport system
 from bm25cli.kernels.clock cimport order_evidence
 from bm25cli.kernels.cuts cimport Cuts
 from bm25cli.kernels.packing cimport ColumnWriter, Output, i64, u64
-from bm25cli.kernels.postings cimport add_values, key_bytes
-from bm25cli.kernels.postings_writer cimport ListWriter
+from bm25cli.kernels.postings cimport add_values
+from bm25cli.kernels.dictionary cimport DictionaryWriter
 from bm25cli.kernels.scanner cimport Scanner, spelling_hash, term_of
 
 ctypedef unsigned int u32
@@ -14,7 +14,8 @@ cdef class Inverter:
     cdef Scanner scanner
     cdef object cut_words
     cdef u64[::1] table, terms, postings
-    cdef u32[::1] sorting_space, posting_of, passage_ends, lengths
+    cdef u32[::1] sorting_space, posting_of, passage_ends
+    cdef readonly u32[::1] lengths
     cdef i64[::1] field_lengths
     cdef readonly i64[::1] totals
     cdef int table_bits
@@ -24,7 +25,7 @@ cdef class Inverter:
     cdef readonly Output vocabulary
     cdef Output entries
     cdef readonly ColumnWriter offsets, lines, extents, stamps, marks
-    cdef readonly list length_columns
+    cdef readonly list field_columns
 
     cdef void _make_table(self, Py_ssize_t bits)
     @cython.locals(table=cython.p_ulonglong, at=Py_ssize_t)
@@ -57,10 +58,8 @@ cdef class Inverter:
     cdef inline void _count_in_field(self, Py_ssize_t posting, int field) noexcept
     @cython.locals(field=Py_ssize_t, column=ColumnWriter)
     cdef int _end_passage(self) except -1
-    @cython.locals(ranks=u32[::1], ends=u32[::1], ordered=u64[::1], one_list=u64[::1], by_term=u32[::1],
-                   size=Py_ssize_t, count=Py_ssize_t, bucket_bits=int,
-                   buckets=Output, entries=Output, writer=ListWriter, start=Py_ssize_t, rank=Py_ssize_t,
-                   bucket=i64)
+    @cython.locals(ranks=u32[::1], ends=u32[::1], ordered=u64[::1], one_list=i64[::1], by_term=u32[::1],
+                   size=Py_ssize_t, count=Py_ssize_t, writer=DictionaryWriter, start=Py_ssize_t, rank=Py_ssize_t)
     cpdef tuple finish(self)
     @cython.locals(shift=int, starts=u32[::1], numbers=u32[::1], number=Py_ssize_t, at=Py_ssize_t, index=Py_ssize_t,
                    term=u64, count=Py_ssize_t)
@@ -68,4 +67,4 @@ cdef class Inverter:
     @cython.locals(postings=cython.p_ulonglong, index=Py_ssize_t, start=Py_ssize_t, number=u64, rank=u64, value=u64, passage=i64)
     cdef void _sort_postings(self, u32[::1] ranks, u32[::1] ends, u32[::1] by_term) noexcept
     @cython.locals(size=Py_ssize_t, index=Py_ssize_t, previous=i64, passage=i64, item=u64, posting=u64, base=u64)
-    cdef Py_ssize_t _unpack(self, u32[::1] by_term, Py_ssize_t start, Py_ssize_t end, u64* into) noexcept
+    cdef Py_ssize_t _unpack(self, u32[::1] by_term, Py_ssize_t start, Py_ssize_t end, i64* into) noexcept

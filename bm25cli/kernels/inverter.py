@@ -5,9 +5,9 @@ from __future__ import annotations
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import cast, grown, zeros
 from bm25cli.kernels.clock import RECORD_MARK, order_evidence
+from bm25cli.kernels.dictionary import DictionaryWriter
 from bm25cli.kernels.packing import ColumnWriter, Output
-from bm25cli.kernels.postings import add_values, key_bytes
-from bm25cli.kernels.postings_writer import ListWriter
+from bm25cli.kernels.postings import add_values
 from bm25cli.kernels.scanner import RUN, Scanner, is_id, spelling_hash, term_of
 
 TYPE_CHECKING = False
@@ -77,7 +77,7 @@ class Inverter:
         self.extents = ColumnWriter()
         self.stamps = ColumnWriter()
         self.marks = ColumnWriter()
-        self.length_columns = [ColumnWriter() for _ in range(5)]
+        self.field_columns = [ColumnWriter() for _ in range(4)]
 
     def add(self, text: bytes, cuts: Cuts, extent: int, is_log: bool) -> None:
         """Afterwards `totals` has the text's numbers, in the order of `EXTENT_TOTALS`."""
@@ -264,9 +264,10 @@ class Inverter:
         self.passage_ends[self.passages] = self.size
         self.passages += 1
         self.field_lengths[0] = self.scanner.count
+        for field in range(4):
+            column = self.field_columns[field]
+            column.add(self.field_lengths[field + 1])
         for field in range(5):
-            column = self.length_columns[field]
-            column.add(self.field_lengths[field])
             self.totals[2 * field] += self.field_lengths[field]
             self.totals[2 * field + 1] += self.field_lengths[field] > 0
             self.field_lengths[field] = 0
@@ -280,27 +281,15 @@ class Inverter:
         ends = zeros("I", count + 1)
         by_term = self.sorting_space if self.size <= len(self.sorting_space) else zeros("I", self.size)
         self._sort_postings(ranks, ends, by_term)
-        one_list = zeros("Q", self.passages)
-
-        bucket_bits = max(system.bit_length(count) - 3, 0)
-        buckets = Output()
-        buckets.reserve(4 << bucket_bits)
-        entries = self.entries
-        entries.reserve(2 * self.size + 8 * count)
-        writer = ListWriter(entries, self.lengths)
+        one_list = zeros("q", self.passages)
+        self.entries.reserve(self.size + 8 * count)
+        writer = DictionaryWriter(self.entries, count, self.lengths, self.passages)
         start = 0
         for rank in range(count):
-            bucket = ordered[rank] >> (48 - bucket_bits)
-            while buckets.size <= 4 * bucket:
-                buckets.put(entries.size, 4)
-            entries.reserve(8)
-            entries.put(ordered[rank] - (bucket << (48 - bucket_bits)), key_bytes(bucket_bits))
-            size = self._unpack(by_term, start, ends[rank], system.words_of(one_list))
-            writer.write(system.words_of(one_list), 0, size)
+            size = self._unpack(by_term, start, ends[rank], system.longs_of(one_list))
+            writer.add(ordered[rank], system.longs_of(one_list), size)
             start = ends[rank]
-        while buckets.size <= 4 << bucket_bits:
-            buckets.put(entries.size, 4)
-        return count, bucket_bits, buckets.view(), entries.view()
+        return count, writer.bucket_bits, writer.finish(), self.entries.view()
 
     def _rank_terms(self, ranks: Buffer, ordered: Buffer) -> int:
         """Terms are hashes, so a counting sort on their top bits leaves an insertion sort little to do."""

@@ -4,6 +4,7 @@ from bm25cli.kernels cimport system
 
 ctypedef unsigned long long u64
 ctypedef int64_t i64
+ctypedef i64* Longs
 
 @cython.final
 cdef class Output:

@@ -1,6 +1,5 @@
-"""Reads the lists of passages that hold each term, and the dictionary that finds them.
+"""Reads the lists of passages that hold each term. docs/format.md has the layout.
 
-docs/format.md has the layout.
 A posting's *value* is 32 bits: the term's count in the low 20, then 3 bits for its count in each field.
 """
 
@@ -9,23 +8,22 @@ from __future__ import annotations
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.packing import Pages
+from bm25cli.kernels.runs import RunReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bm25cli.kernels.buffers import Buffer
 
 COUNT_MASK = 0xFFFFF
+FIELD_SHIFT = 20
 BLOCKED_FROM = 32
-SKIP_BYTES = 14
-HAS_PATCHES = 128
-_MOST_PICKS = 6  # values that are taken from a block one at a time, before all are unpacked
-DEFINED_ONCE = 1 | 1 << 20
+SKIP_BYTES = 11
+NO_PASSAGE = 1 << 30  # after every other
 
-# The low two bits of a list's head. The rest is the one passage of the first two kinds, and the size of the others.
-ONLY_USED = 0
-ONLY_DEFINED = 1
-SHORT_LIST = 2
-BLOCKED_LIST = 3
+# How much of the current block's values is decoded.
+_NO_VALUES = 0
+_COUNTS_ONLY = 1
+_ALL_VALUES = 2
 
 
 def add_values(first: int, second: int) -> int:
@@ -37,51 +35,22 @@ def add_values(first: int, second: int) -> int:
     return total
 
 
-def key_bytes(bucket_bits: int) -> int:
-    return (48 - bucket_bits + 7) >> 3
-
-
-def _packed_number(data: Buffer, at: int, index: int, width: int) -> int:
-    one = 1
-    return system.read64(data, at + (index * width >> 3)) >> (index * width & 7) & ((one << width) - 1)
-
-
-class Dictionary:
-    def __init__(self, pages: Pages, buckets: int, bucket_bits: int, entries: int) -> None:
-        if not 0 <= bucket_bits <= 30:
-            pages.fail()
-        self.pages = pages
-        self.buckets = buckets
-        self.bucket_bits = bucket_bits
-        self.entries = entries
-
-    def locate(self, term: int) -> int:
-        """Where the term's list is, or -1."""
-        pages = self.pages
-        bucket = term >> (48 - self.bucket_bits)
-        key = term - (bucket << (48 - self.bucket_bits))
-        width = key_bytes(self.bucket_bits)
-        pages.need(self.buckets + 4 * bucket, 8)
-        at = self.entries + pages.number(self.buckets + 4 * bucket, 4)
-        end = self.entries + pages.number(self.buckets + 4 * bucket + 4, 4)
-        while at < end:
-            pages.need(at, width + 5)
-            found = pages.number(at, width)
-            if found >= key:
-                return at + width if found == key else -1
-            head = pages.varint(at + width)
-            at = pages.after + (head >> 2 if head & SHORT_LIST else 0)
-        return -1
-
-
 class Cursor:
     """Reads one list, in any order. One block at a time is decoded into `passages` and `values`."""
 
     def __init__(self) -> None:
         self.passages = zeros("q", 128)
         self.values = zeros("q", 128)
-        self.numbers = zeros("q", 128)
+        self.room = 0
+        self.runs = RunReader()
         self.close()
+
+    def make_room(self, count: int) -> int:
+        """In `spare`, where a dictionary decodes its bucket."""
+        if count + 4 > self.room:
+            self.room = 2 * count + 64
+            self.spare = zeros("q", self.room)
+        return 0
 
     def close(self) -> None:
         """Makes it the cursor of an empty list."""
@@ -91,73 +60,52 @@ class Cursor:
         self.size = 0
         self.index = 0
 
-    def open(self, pages: Pages, at: int, limit: int) -> int:
-        """`at` is from `Dictionary.locate`, and `limit` the number of passages. Returns the list's length."""
+    def open(self, pages: Pages, at: int, count: int, limit: int) -> int:
+        """Of a blocked list of `count` postings. `limit` is the number of passages."""
+        self.close()
+        pages.need(at, SKIP_BYTES * ((count + 127) >> 7))
         self.pages = pages
         self.limit = limit
-        self.close()
-        if at < 0:
-            return 0
-        pages.need(at, 5)
-        head = pages.varint(at)
-        at = pages.after
-        self.is_blocked = head & 3 == BLOCKED_LIST
-        if self.is_blocked:
-            pages.need(at, 5)
-            count = pages.varint(at)
-            self.skips = pages.after
-            pages.need(self.skips, SKIP_BYTES * ((count + 127) >> 7))
-            self.count = count
-        elif head & 3 == SHORT_LIST:
-            pages.need(at, head >> 2)
-            self._hold(self._read_short(at, at + (head >> 2)))
-        else:
-            self.passages[0] = head >> 2
-            self.values[0] = 1 if head & 3 == ONLY_USED else DEFINED_ONCE
-            self._hold(1)
-        self.blocks = (self.count + 127) >> 7
-        return self.count
-
-    def _read_short(self, at: int, end: int) -> int:
-        pages = self.pages
-        passage = -1
-        count = 0
-        while at < end:
-            code = pages.varint(at)
-            passage += (code >> 2) + 1
-            code &= 3
-            if count == BLOCKED_FROM:
-                pages.fail()
-            self.passages[count] = passage
-            self.values[count] = code + 1 if code < 2 else DEFINED_ONCE if code == 2 else pages.varint(pages.after)
-            at = pages.after
-            count += 1
+        self.skips = at
+        self.is_blocked = True
+        self.count = count
+        self.blocks = (count + 127) >> 7
         return count
 
-    def _hold(self, count: int) -> int:
+    def hold(self, count: int) -> int:
         """Takes the first `count` of `passages` and `values` as the whole list."""
-        if count and self.passages[count - 1] >= self.limit:
-            self.pages.fail()
-        self.count = count
-        self.size = count
+        self.is_blocked = False
+        self.count = self.size = count
+        self.blocks = 1
         self.block = 0
         self.floor = -1
-        self.has_values = True
-        self.picks = 0
-        return 0
+        self.decoded = _ALL_VALUES
+        self._pad(count)
+        return count
+
+    def _pad(self, size: int) -> None:
+        """So that every search in a block takes the same steps."""
+        passages = system.longs_of(self.passages)
+        for index in range(size, 128):
+            passages[index] = NO_PASSAGE
 
     def last_of(self, block: int) -> int:
         if not self.is_blocked:
             return self.passages[self.count - 1]
-        return self.pages.number(self.skips + SKIP_BYTES * block, 4)
+        return self.pages.number(self.skips + SKIP_BYTES * block, 4) & 0xFFFFFFF
+
+    def _end_of(self, block: int) -> int:
+        size = self.pages.number(self.skips + SKIP_BYTES * block, 7) >> 28 if block >= 0 else 0
+        return self.skips + SKIP_BYTES * self.blocks + size
 
     def highest_of(self, block: int) -> int:
         """A value with no count lower than any in the block."""
-        return self.pages.number(self.skips + SKIP_BYTES * block + 8, 4)
+        counts = self.pages.number(self.skips + SKIP_BYTES * block + 7, 3)
+        return (COUNT_MASK if counts & 255 == 255 else counts & 255) | (counts >> 8 & 0xFFF) << FIELD_SHIFT
 
     def spacing_of(self, block: int) -> float:
         """No passage in the block has fewer words for each occurrence of the term."""
-        return self.pages.number(self.skips + SKIP_BYTES * block + 12, 2) / 16.0
+        return (self.pages.number(self.skips + SKIP_BYTES * block + 9, 2) >> 4) / 16.0
 
     def block_for(self, passage: int) -> int:
         """The first block that ends at or after `passage`; `blocks` if none does."""
@@ -181,115 +129,57 @@ class Cursor:
         """Decodes a block's passages and returns how many there are."""
         if block == self.block:
             return self.size
-        pages = self.pages
         self.block = -1
         self.size = 0
         size = min(128, self.count - 128 * block)
-        body = self.skips + SKIP_BYTES * self.blocks
-        start = body + (pages.number(self.skips + SKIP_BYTES * block - 10, 4) if block else 0)
-        self.end = body + pages.number(self.skips + SKIP_BYTES * block + 4, 4)
-        pages.need(start, self.end - start)
-        self.values_at = self._read_numbers(start, size)
         self.floor = self.last_of(block - 1) if block else -1
-        passage = self.floor
-        for index in range(size):
-            passage += self.numbers[index] + 1
-            self.passages[index] = passage
-        if passage != self.last_of(block) or passage >= self.limit:
-            pages.fail()
+        self.runs.start(self.pages, self._end_of(block - 1), self._end_of(block))
+        self.runs.read_run(system.longs_of(self.passages), size, self.floor, True)
+        if self.passages[size - 1] != self.last_of(block) or self.passages[size - 1] >= self.limit:
+            self.pages.fail()
+        self._pad(size)
         self.block = block
         self.size = size
-        self.has_values = False
-        self.picks = 0
+        self.decoded = _NO_VALUES
         return size
 
-    def read_values(self) -> int:
-        if self.has_values:
-            return 0
-        size = self.size
-        at = self._read_numbers(self.values_at, size)
-        for index in range(size):
-            self.values[index] = self.numbers[index] + 1
-        if self.highest_of(self.block) > COUNT_MASK:
-            self._read_numbers(at, size)
-            for index in range(size):
-                self.values[index] |= (self.numbers[index] & 0xFFF) << 20
-        self.has_values = True
+    def read_counts(self) -> int:
+        """After this, the field bits of `values` may be missing."""
+        if self.decoded == _NO_VALUES:
+            self.runs.read_run(system.longs_of(self.values), self.size, 1, False)
+            self.decoded = _COUNTS_ONLY
         return 0
 
-    def _locate_numbers(self, at: int, count: int) -> int:
-        """Reads the head of a run of numbers, and returns where the run ends."""
-        data = system.read_only(self.pages.data)
-        is_patched = data[at] >= HAS_PATCHES
-        self.width = data[at] & 127
-        self.patches = data[at + 1] * is_patched
-        self.patch_width = data[at + 2] * is_patched
-        self.lows_at = at + 1 + 2 * is_patched
-        self.indexes_at = self.lows_at + ((count * self.width + 7) >> 3)
-        after = self.indexes_at + self.patches + ((self.patches * self.patch_width + 7) >> 3)
-        if self.width + self.patch_width > 32 or after > self.end:
-            self.pages.fail()
-        return after
+    def read_values(self) -> int:
+        self.read_counts()
+        if self.decoded == _COUNTS_ONLY and self.highest_of(self.block) > COUNT_MASK:
+            self.runs.add_run(system.longs_of(self.values), self.size, FIELD_SHIFT)
+        self.decoded = _ALL_VALUES
+        return 0
 
-    def _read_numbers(self, at: int, count: int) -> int:
-        after = self._locate_numbers(at, count)
-        data = system.read_only(self.pages.data)
-        numbers = system.longs_of(self.numbers)
-        width = self.width
-        at = self.lows_at
-        if width <= 8:
-            mask = (1 << width) - 1
-            for index in range(0, count, 8):
-                word = system.read64(data, at + (index >> 3) * width)
-                for step in range(8):
-                    numbers[index + step] = word & mask
-                    word >>= width
-        else:
-            for index in range(count):
-                numbers[index] = _packed_number(data, at, index, width)
-        at = self.indexes_at
-        patches = self.patches
-        patch_width = self.patch_width
-        for index in range(patches):
-            numbers[data[at + index] & 127] |= _packed_number(data, at + patches, index, patch_width) << width
-        return after
-
-    def value(self) -> int:
-        """That of the posting that `rank` stopped at."""
-        self.picks += 1
-        if self.has_values or self.picks > _MOST_PICKS or self.highest_of(self.block) > COUNT_MASK:
-            self.read_values()
-            return self.values[self.index]
-        self._locate_numbers(self.values_at, self.size)
-        data = system.read_only(self.pages.data)
-        number = _packed_number(data, self.lows_at, self.index, self.width)
-        for patch in range(self.patches):
-            if data[self.indexes_at + patch] == self.index:
-                number |= _packed_number(data, self.indexes_at + self.patches, patch, self.patch_width) << self.width
-        return number + 1
+    def place_of(self, passage: int) -> int:
+        """Of the block's first posting at or after `passage`, which must have one."""
+        passages = system.longs_of(self.passages)
+        index = (passages[63] - passage) >> 63 & 64
+        for shift in range(5, -1, -1):
+            index += (passages[index + (1 << shift) - 1] - passage) >> 63 & 1 << shift
+        return index
 
     def rank(self, passage: int) -> int:
         """How many postings come before `passage`. Leaves the cursor on the next one, if there is one."""
         block = self.block_for(passage)
         if block == self.blocks:
             return self.count
-        if block != self.block:
-            self.enter(block)
-        passages = system.longs_of(self.passages)
-        index = 0
-        left = self.size
-        while left > 1:
-            half = left >> 1
-            index += half * (passages[index + half - 1] < passage)
-            left -= half
-        self.index = index
-        return 128 * block + index
+        self.enter(block)
+        self.index = self.place_of(passage)
+        return 128 * block + self.index
 
     def find(self, passage: int) -> int:
         """The passage's value, or 0."""
         if self.rank(passage) == self.count or self.passages[self.index] != passage:
             return 0
-        return self.value()
+        self.read_values()
+        return self.values[self.index]
 
     def total(self, first: int, end: int) -> int:
         """The values of the passages from `first` to before `end`, added up."""

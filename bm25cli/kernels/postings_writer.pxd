@@ -1,21 +1,20 @@
 cimport cython
 from bm25cli.kernels cimport system
-from bm25cli.kernels.packing cimport Output, Pages, i64, u64
+from bm25cli.kernels.packing cimport Longs, Output, Pages, i64, u64
+from bm25cli.kernels.runs cimport RunWriter
 
 @cython.final
 cdef class ListWriter:
-    cdef Output output, head, body
+    cdef Output output, body
+    cdef RunWriter runs
     cdef unsigned int[::1] lengths
-    cdef u64[::1] numbers
-    cdef int[::1] widths
+    cdef i64[::1] numbers
 
-    @cython.locals(head=Output, body=Output, previous=i64, passage=i64, value=i64, common=i64, index=Py_ssize_t)
-    cdef int write(self, u64* postings, Py_ssize_t start, Py_ssize_t end) except -1
-    @cython.locals(index=Py_ssize_t, passage=i64, highest=i64, fields=i64, densest_count=i64, densest_length=i64,
-                   occurrences=i64, length=i64)
-    cdef i64 _write_block(self, u64* postings, Py_ssize_t start, Py_ssize_t count, i64 previous) except -1
-    @cython.locals(spread=u64, high=u64, index=Py_ssize_t, widest=int, best=int, width=int, patches=int, wider=int, body=Output)
-    cdef void _write_numbers(self, Py_ssize_t count) noexcept
+    @cython.locals(before=Py_ssize_t, start=Py_ssize_t)
+    cdef Py_ssize_t write(self, i64* postings, Py_ssize_t count) except -1
+    @cython.locals(numbers=Longs, index=Py_ssize_t, highest=i64, fields=i64, spacing=double, occurrences=i64, length=i64,
+                   sixteenths=i64)
+    cdef int _write_block(self, i64* postings, Py_ssize_t start, Py_ssize_t count) except -1
 
-@cython.locals(postings=u64[::1], count=Py_ssize_t, passage=i64, output=Output)
-cpdef Pages list_of(unsigned int[::1] values, unsigned int[::1] lengths)
+@cython.locals(postings=i64[::1], count=Py_ssize_t, passage=i64, output=Output)
+cpdef Pages list_of(unsigned int[::1] values)

@@ -31,18 +31,24 @@ cdef class Ranker:
     cdef double highest_factor, window_path
     cdef readonly i64 since, until, level
     cdef i64 threshold, threshold_time, window_newest
-    cdef Py_ssize_t order, target_number, shard_number
+    cdef Py_ssize_t order, window, target_number, shard_number
     cdef bint filters_time
 
     cpdef void set_filter(self, i64 since, i64 until, i64 level)
-    @cython.locals(number=Py_ssize_t, shard_number=Py_ssize_t, window=Py_ssize_t)
+    @cython.locals(shortlist=Shortlist, lead=Py_ssize_t, number=Py_ssize_t)
     cpdef Leaders collect(self, Py_ssize_t wanted, tuple after)
+    @cython.locals(scorer=Scorer, best=Py_ssize_t, left=Py_ssize_t, term=Py_ssize_t)
+    cdef Py_ssize_t _lead(self) noexcept
+    @cython.locals(scorer=Scorer, ceiling=double, term=Py_ssize_t, number=Py_ssize_t, shard_number=Py_ssize_t,
+                   low=Py_ssize_t, high=Py_ssize_t)
+    cdef int _rank_round(self) except -1
+    cdef bint _is_in_round(self) noexcept
     cpdef tuple candidate_at(self, Py_ssize_t target, Py_ssize_t shard, Py_ssize_t passage)
     @cython.locals(target=Target)
     cdef int _enter_target(self, Py_ssize_t number) except -1
     cdef int _enter_shard(self, Py_ssize_t number) except -1
     cdef inline double _floor(self, double factor, i64 newest) noexcept
-    @cython.locals(shortlist=Shortlist, bound=double, floor=double, by_time=bint, is_uneven=bint, index=Py_ssize_t)
+    @cython.locals(shortlist=Shortlist, bound=double, floor=double, records=Py_ssize_t, by_time=bint, is_uneven=bint, is_scored=bint, index=Py_ssize_t)
     cdef int _rank_window(self, Py_ssize_t low, Py_ssize_t high) except -1
     @cython.locals(shortlist=Shortlist, kept=Py_ssize_t, index=Py_ssize_t, passage=Py_ssize_t, file=Py_ssize_t, partial=double)
     cdef int _weigh_by_file(self) except -1

@@ -1,6 +1,8 @@
 """The top k: exactly what scoring every passage would give.
 
 Passages are taken a window at a time, last first, because in a log the last are the newest and win ties.
+Those with the rarest term are ranked first, in a round of their own. They set a high threshold early, and the terms
+that are left can then seldom reach it.
 """
 
 from __future__ import annotations
@@ -9,7 +11,7 @@ from bm25cli.kernels.buffers import reals
 from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK, RECORD_MARK
 from bm25cli.kernels.leaders import EARLIEST, LATEST, SCORE_UNITS, Leaders, Timeline, in_units
 from bm25cli.kernels.scorer import EXCLUDED, IN_TEXT, UNSURE
-from bm25cli.kernels.shortlist import WINDOW, Shortlist
+from bm25cli.kernels.shortlist import IDLE_SHORTLISTS, WINDOW, Shortlist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +27,8 @@ BY_SCORE = 0
 BY_PATH = 1
 BY_TIME = 2
 
+_FIRST_WINDOW = 512
+_MOST_WANTED_WITH_A_LEAD = 1024
 _ROUNDING = 1 + 2e-14  # a bound is not added up in the order that its score is
 
 
@@ -59,7 +63,6 @@ class Ranker:
         self.highest_factor = max(factors)
         self.order = order
         self.set_filter(EARLIEST, LATEST, 0)
-        self.shortlist = Shortlist(scorer)
         self.readers: list[PassageReader] = []
 
     def sift_with(self, sieve: Sieve, readers: list[PassageReader]) -> None:
@@ -76,18 +79,65 @@ class Ranker:
     def collect(self, wanted: int, after: Candidate | None) -> Leaders:
         self.leaders = Leaders(wanted, after)
         self.threshold = -1
+        self.window = _FIRST_WINDOW
+        try:
+            shortlist = IDLE_SHORTLISTS.pop()
+        except IndexError:
+            shortlist = Shortlist()
+        self.shortlist = shortlist
+        shortlist.serve(self.scorer)
+        lead = self._lead() if self.order == BY_SCORE and wanted <= _MOST_WANTED_WITH_A_LEAD else -1
+        if lead >= 0:
+            shortlist.lead = lead
+            self._rank_round()
+            shortlist.lead = -1
+            shortlist.spent = lead
+        self._rank_round()
+        shortlist.retire()
         for number in range(len(self.targets)):
             self._enter_target(number)
-            for shard_number in range(len(self.target.scope.shards) - 1, -1, -1):
-                self._enter_shard(shard_number)
-                if self.shard.live_extents and self.shortlist.choose_drivers():
-                    for window in range((self.shard.segment.passages - 1) // WINDOW, -1, -1):
-                        self._rank_window(window * WINDOW, min((window + 1) * WINDOW, self.shard.segment.passages))
-            if self.target.named:
-                self._rank_named()
+            self._rank_named()
         for reader in self.readers:
             reader.close()
         return self.leaders
+
+    def _lead(self) -> int:
+        """The term that is worth most, or -1 if no other is worth anything."""
+        scorer = self.scorer
+        best = -1
+        left = 0
+        for term in range(scorer.terms):
+            if scorer.worths[term] > 0:
+                left += 1
+                if best < 0 or scorer.worths[term] > scorer.worths[best]:
+                    best = term
+        return best if left > 1 else -1
+
+    def _rank_round(self) -> int:
+        scorer = self.scorer
+        ceiling = 0.0
+        for term in range(scorer.terms):
+            if term != self.shortlist.spent:
+                ceiling += max(scorer.worths[term], 0.0) * scorer.formula.tf_part(1e18)
+        for number in range(len(self.targets)):
+            self._enter_target(number)
+            for shard_number in range(len(self.target.scope.shards) - 1, -1, -1):
+                if ceiling + self.target.highest_path < self._floor(self.highest_factor, LATEST):
+                    break
+                self._enter_shard(shard_number)
+                high = self.shard.segment.passages if self.shard.live_extents and self.shortlist.choose_drivers() else 0
+                while high:
+                    low = max(high - self.window, 0)
+                    self._rank_window(low, high)
+                    high = low
+                    self.window = min(2 * self.window, WINDOW)
+        return 0
+
+    def _is_in_round(self) -> bool:
+        """Of the passage that was scored last."""
+        if self.shortlist.spent >= 0:
+            return self.scorer.counts[4 * self.shortlist.spent] == 0
+        return self.shortlist.lead < 0 or self.scorer.counts[4 * self.shortlist.lead] != 0
 
     def candidate_at(self, target: int, shard: int, passage: int) -> Candidate | None:
         """One passage as a candidate, with or without a word of the query; None if a filter rules it out."""
@@ -95,7 +145,7 @@ class Ranker:
         self.threshold = -1
         self._enter_target(target)
         self._enter_shard(shard)
-        self._consider(passage, -1.0, True)
+        self._consider(passage, 0.0, True)
         return self.leaders.get(0) if self.leaders.size else None
 
     def _enter_target(self, number: int) -> int:
@@ -127,26 +177,26 @@ class Ranker:
         shortlist = self.shortlist
         if not shortlist.may_have_hits(low, high):
             return 0
-        bound = shortlist.bound(low, high) if self.threshold >= 0 else 0.0
+        is_scored = self.order == BY_SCORE
+        bound = shortlist.bound(low, high) if is_scored else 0.0
         self.window_path = self.target.highest_path
         self.window_newest = LATEST
         if bound + self.window_path < self._floor(self.highest_factor, LATEST):
             return 0
-        by_time = self.shard.segment.records and (self.filters_time or self.threshold >= 0)
+        records = self.shard.segment.records
+        by_time = self.filters_time or (self.threshold >= 0 and 8 * records > self.shard.segment.passages)
         is_uneven = by_time or self.shard.gap_count or self.target.is_narrowed
         if (is_uneven or (self.window_path and self.threshold >= 0)) and not self._survey(low, high):
             return 0
         floor = self._floor(self.highest_factor, self.window_newest) - self.window_path
         if bound < floor:
             return 0
-        shortlist.gather(low, high, floor)
+        shortlist.gather(low, high, floor, is_scored)
         if shortlist.lookup_count and (self.window_path or self.level or self.target.is_narrowed):
             self._weigh_by_file()
         shortlist.narrow()
-        for index in range(shortlist.count):
-            self._consider(
-                shortlist.passages[index], shortlist.partials[index] + self.window_path if floor > 0 else -1.0, False
-            )
+        for index in range(shortlist.count - 1, -1, -1):
+            self._consider(shortlist.passages[index], shortlist.partials[index] + self.window_path, False)
         return 0
 
     def _weigh_by_file(self) -> int:
@@ -158,7 +208,7 @@ class Ranker:
             file = self.shard.owner_of(passage)
             if file >= 0 and self.target.allowed[file] and self._has_level(passage):
                 partial = shortlist.partials[index]
-                if self.window_path and shortlist.floor > 0:
+                if self.window_path and shortlist.is_scored:
                     partial += self.target.path_bounds[file] - self.window_path
                 shortlist.passages[kept] = passage
                 shortlist.partials[kept] = partial
@@ -199,7 +249,6 @@ class Ranker:
         return is_open
 
     def _consider(self, passage: int, bound: float, is_asked_for: bool) -> int:
-        """`bound` is below 0 if none is known."""
         scorer = self.scorer
         file = self.shard.owner_of(passage)
         if file < 0 or not self.target.allowed[file] or not self._has_level(passage):
@@ -209,9 +258,11 @@ class Ranker:
             return 0
         factor = self._factor_of(file)
         floor = self._floor(factor, time)
-        if 0 <= bound < floor:
+        if bound < floor:
             return 0
         score = scorer.score(passage, file)
+        if not (is_asked_for or self._is_in_round()):
+            return 0
         if self.readers and score >= max(floor, 0.0) and scorer.is_found:
             score = self._sift(passage, file, score)
             is_asked_for |= scorer.is_named and self._opens_file(passage)
@@ -274,7 +325,7 @@ class Ranker:
     def _rank_named(self) -> int:
         """A file whose name holds a query word is found by its first passage, even if that has none."""
         target = self.target
-        if self.filters_time or self.level or target.named is None:
+        if self.filters_time or self.level or not target.named:
             return 0
         openings = set()
         for file in target.named:

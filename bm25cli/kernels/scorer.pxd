@@ -37,8 +37,9 @@ cdef class Scorer:
     cpdef bint is_flat(self, Py_ssize_t passage) except -1
     @cython.locals(formula=Formula, tf=double, field=Py_ssize_t, column=Column)
     cdef double text_tf(self, i64 value, Py_ssize_t passage) except -1
-    @cython.locals(formula=Formula, tf=double, norm=double)
-    cdef inline double gain(self, Py_ssize_t term, i64 value, Py_ssize_t passage) except -1
+    @cython.locals(formula=Formula, segment=Segment, is_flat=bint, is_usual=bint, fields=i64, most=double, weight=double,
+                   base=double, slope=double, index=Py_ssize_t, occurrences=int, tf=double)
+    cdef int weigh(self, Py_ssize_t term, int* passages, i64* values, Py_ssize_t count, int* lengths, double* gains) except -1
     @cython.locals(column=Column)
     cdef int _read_path_lengths(self, Py_ssize_t file) except -1
     cdef inline void _read_path_counts(self, Py_ssize_t term, i64 value) noexcept

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from bm25cli.kernels.buffers import Reals
+    from bm25cli.kernels.buffers import Buffer, Reals
     from bm25cli.kernels.shards import Scope, Segment, TermKey
 
 # A clause's role, as bits. A hit needs one clause that FINDS, if the query has any.
@@ -158,14 +158,29 @@ class Scorer:
                     tf += formula.scaled(field, value >> (17 + 3 * field) & 7, column.get(passage))
         return tf
 
-    def gain(self, term: int, value: int, passage: int) -> float:
-        """What a term's text adds to a passage, but for rounding. The common case takes one division."""
+    def weigh(self, term: int, passages: Buffer, values: Buffer, count: int, lengths: Buffer, gains: Reals) -> int:
+        """What a term's text adds to each of some rising passages, but for rounding. `lengths` is scratch space."""
         formula = self.formula
-        if value >> 20 or formula.curve != SATURATING or (self.current.records and formula.flat_records):
-            return self.worths[term] * formula.tf_part(self.text_tf(value, passage))
-        tf = formula.weights[0] * value
-        norm = formula.bases[0] + formula.slopes[0] * self.current.lengths.get(passage)
-        return self.worths[term] * (formula.k1 + 1) * tf / (tf + formula.k1 * norm + 1e-300)
+        segment = self.current
+        is_flat = formula.flat_records and segment.records > 0
+        is_usual = formula.curve == SATURATING and (not is_flat or segment.records == segment.passages)
+        fields = 0
+        if is_usual and count:
+            if not is_flat:
+                segment.lengths.gather(passages, count, lengths)
+            most = self.worths[term] * (formula.k1 + 1)
+            weight = formula.weights[0]
+            base = formula.k1 * (1.0 if is_flat else formula.bases[0]) + 1e-300
+            slope = 0.0 if is_flat else formula.k1 * formula.slopes[0]
+            for index in range(count):
+                occurrences = values[index] & COUNT_MASK
+                tf = weight * occurrences
+                gains[index] = most * tf / (tf + base + slope * lengths[index])
+                fields |= values[index]
+        for index in range(count if not is_usual or (fields > COUNT_MASK and formula.uses_fields) else 0):
+            if values[index] > COUNT_MASK or not is_usual:
+                gains[index] = self.worths[term] * formula.tf_part(self.text_tf(values[index], passages[index]))
+        return 0
 
     def _read_path_lengths(self, file: int) -> int:
         column = self.names.field_lengths[0]

@@ -1,6 +1,8 @@
 cimport cython
 from bm25cli.kernels.packing cimport Column, Pages, i64
-from bm25cli.kernels.postings cimport Cursor, Dictionary, add_values
+from bm25cli.kernels.postings cimport Cursor, add_values
+from bm25cli.kernels.dictionary cimport Dictionary
+from bm25cli.kernels.lengths cimport Lengths
 
 @cython.final
 cdef class Segment:
@@ -8,11 +10,15 @@ cdef class Segment:
     cdef readonly object column
     cdef readonly Py_ssize_t passages, records
     cdef bint is_loaded
-    cdef readonly Column lengths, offsets, extents, firsts, starts, stamps, marks, oldest, newest, clocks
+    cdef Pages pages
+    cdef Py_ssize_t lengths_at
+    cdef readonly Lengths lengths
+    cdef readonly Column offsets, extents, firsts, starts, stamps, marks, oldest, newest, clocks
     cdef readonly list field_lengths
 
     cpdef int load(self) except -1
     cpdef i64 end_of(self, Py_ssize_t extent) except -1
+    @cython.locals(pages=Pages)
     cpdef Py_ssize_t open(self, Cursor cursor, object term) except -1
 
 @cython.final

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.dictionary import Dictionary
+from bm25cli.kernels.lengths import Lengths
 from bm25cli.kernels.packing import Pages
-from bm25cli.kernels.postings import COUNT_MASK, Cursor, Dictionary, add_values
+from bm25cli.kernels.postings import COUNT_MASK, Cursor, add_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +24,16 @@ class Segment:
     """A dictionary and the columns that ranking reads. An *extent* is a run of passages from one file."""
 
     def __init__(
-        self, dictionary: Dictionary | None, column: Callable[[str], Column], passages: int, records: int
+        self,
+        pages: Pages,
+        lengths_at: int,
+        dictionary: Dictionary | None,
+        column: Callable[[str], Column],
+        passages: int,
+        records: int,
     ) -> None:
+        self.pages = pages
+        self.lengths_at = lengths_at
         self.dictionary = dictionary
         self.column = column
         self.passages = passages
@@ -32,7 +42,7 @@ class Segment:
 
     def load(self) -> int:
         if not self.is_loaded:
-            self.lengths = self.column("length")
+            self.lengths = Lengths(self.pages, self.lengths_at, self.passages)
             self.offsets = self.column("offset")
             self.extents = self.column("extent")
             self.firsts = self.column("extent first")
@@ -53,9 +63,10 @@ class Segment:
     def open(self, cursor: Cursor, term: TermKey) -> int:
         source = term.get(self, term.get(None)) if isinstance(term, dict) else term
         if isinstance(source, Pages):
-            return cursor.open(source, 0, self.passages)
+            pages = source
+            return cursor.open(pages, 4, pages.number(0, 4), self.passages)
         if source is not None and self.dictionary is not None:
-            return cursor.open(self.dictionary.pages, self.dictionary.locate(source), self.passages)
+            return self.dictionary.open(cursor, source, self.passages)
         cursor.close()
         return 0
 

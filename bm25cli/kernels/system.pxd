@@ -2,7 +2,7 @@
 cimport cython
 from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int64_t
-from libc.string cimport memcpy
+from libc.string cimport memchr, memcpy
 from posix.fcntl cimport AT_SYMLINK_NOFOLLOW, O_CLOEXEC, O_DIRECTORY, O_NONBLOCK, O_RDONLY, open
 from posix.stat cimport fstatat, struct_stat
 from posix.unistd cimport close, pread
@@ -20,6 +20,13 @@ cdef inline unsigned long long wrap(unsigned long long number) noexcept nogil:
 
 cdef inline int bit_length(unsigned long long number) noexcept nogil:
     return 64 - __builtin_clzll(number | 1) - (number == 0)
+
+cdef inline int highest_bit(unsigned long long number) noexcept nogil:
+    return 63 ^ __builtin_clzll(number)
+
+cdef inline Py_ssize_t find_byte(const unsigned char* data, int byte, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
+    cdef const unsigned char* found = <const unsigned char*>memchr(data + start, byte, end - start)
+    return found - data if found else end
 
 cdef inline int trailing_zeros(unsigned long long number) noexcept nogil:
     return __builtin_ctzll(number)

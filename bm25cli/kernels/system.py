@@ -18,6 +18,17 @@ def bit_length(number: int) -> int:
     return number.bit_length()
 
 
+def highest_bit(number: int) -> int:
+    """Of a number above 0."""
+    return number.bit_length() - 1
+
+
+def find_byte(data: Buffer | bytes, byte: int, start: int, end: int) -> int:
+    """Where the byte first is in data[start:end], or else `end`."""
+    found = (data if isinstance(data, bytes) else data.obj).find(byte, start, end)  # type: ignore[attr-defined]
+    return end if found < 0 else int(found)
+
+
 def trailing_zeros(number: int) -> int:
     return (number & -number).bit_length() - 1
 

@@ -138,7 +138,8 @@ class View:
                     part = shard.total(file.column("extent " + name), not is_mostly_live)
                     totals[at] += file.totals[at] - part if is_mostly_live else part
         names = self.catalog.names
-        lengths = names.column("length")
+        names.segment.load()
+        lengths = names.segment.lengths
         files = self.in_scope.count(1)
         if files == self.catalog.files:
             name_words = names.totals[TOTALS.index("definition")]
@@ -210,8 +211,7 @@ class Snapshot:
                 for term in terms:
                     if segment.open(self.cursor, term):
                         self.cursor.add_to(values)
-                # With no lengths, a block's bound rests on its highest count alone.
-                lists[segment] = list_of(values, zeros("I", segment.passages))
+                lists[segment] = list_of(values)
         return lists
 
     def locate(self, path: str) -> tuple[int, int] | None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bm25cli.kernels.buffers import zeros
-from bm25cli.kernels.packing import Column, Pages
+from bm25cli.kernels.lengths import pack_lengths
+from bm25cli.kernels.packing import SLACK_BYTES, Column, Pages
 from bm25cli.kernels.postings_writer import list_of
 from bm25cli.kernels.scorer import Formula
 from bm25cli.kernels.shards import Scope, Segment, Shard
@@ -64,7 +65,7 @@ class FileExecution(Execution):
             values = zeros("I", len(view.in_scope))
             for shard in view.shards:
                 shard.add_values_by_file(context.snapshot.cursor, term.key, values)
-            key[scope.shards[0].segment] = list_of(values, zeros("I", len(values)))
+            key[scope.shards[0].segment] = list_of(values)
             context.frequencies[term.text] += scope.frequency(context.snapshot.cursor, key)
         return key
 
@@ -114,6 +115,10 @@ def _by_file(view: View, name: str) -> Buffer:
     return totals
 
 
+def _in_memory(data: Buffer) -> Pages:
+    return Pages(memoryview(bytes(data) + bytes(SLACK_BYTES)), len(data), None, "the table of files")
+
+
 def _file_scope(view: View, sums: dict[str, Buffer]) -> Scope:
     count = len(view.in_scope)
 
@@ -121,9 +126,10 @@ def _file_scope(view: View, sums: dict[str, Buffer]) -> Scope:
         values = (
             sums[_LENGTHS[name]] if name in _LENGTHS else range(count) if name in ("extent", "extent first") else None
         )
-        data = bytes(packed(values or zeros("B", count)))
-        return Column(Pages(memoryview(data + bytes(16)), len(data), None, "the table of files"), 0, len(data), count)
+        pages = _in_memory(packed(values or zeros("B", count)))
+        return Column(pages, 0, pages.size, count)
 
+    lengths = _in_memory(pack_lengths(numbers([min(words, 0x7FFFFFFF) for words in sums["words"]] or [0], "I"), count))
     owners = numbers([file if passages else -1 for file, passages in enumerate(sums["passages"])], "i")
-    shard = Shard(Segment(None, column, count, 0), owners, memoryview(view.in_scope))
+    shard = Shard(Segment(lengths, 0, None, column, count, 0), owners, memoryview(view.in_scope))
     return Scope([shard], view.scope.names, memoryview(view.in_scope), view.folder_row, view.scope.base)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bm25cli.kernels.postings import Dictionary
+from bm25cli.kernels.dictionary import Dictionary
 from bm25cli.kernels.shards import Segment
 from bm25cli.store.container import Sections
 
@@ -25,11 +25,12 @@ class SegmentFile:
         self.totals = about[3:]
         self.passages, self.records = self.totals[:2]
         self.text_bytes = self.totals[TOTALS.index("bytes")]
-        if not 0 <= self.records <= self.passages < 2**30 or not 0 <= self.extents <= self.passages or bucket_bits >> 5:
+        if not 0 <= self.records <= self.passages < 2**28 or not 0 <= self.extents <= self.passages or bucket_bits >> 5:
             sections.pages.fail()
         self.column = column = _Columns(sections, self.passages, self.extents).__getitem__
         dictionary = Dictionary(sections.pages, sections.place("buckets")[0], bucket_bits, sections.place("entries")[0])
-        self.segment = Segment(dictionary, column, self.passages, self.records)
+        lengths_at = sections.place("length")[0]
+        self.segment = Segment(sections.pages, lengths_at, dictionary, column, self.passages, self.records)
 
     def of_extent(self, name: str, extent: int) -> int:
         return self.column("extent " + name).get(extent)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bm25cli.kernels.inverter import EXTENT_TOTALS, Inverter
+from bm25cli.kernels.lengths import pack_lengths
 from bm25cli.kernels.packing import ColumnWriter
 from bm25cli.store.container import numbers, write_sections
 from bm25cli.store.segment import TOTALS
@@ -74,10 +75,9 @@ class SegmentWriter:
             "extent": inverter.extents.finish(),
             "stamp": inverter.stamps.finish(),
             "marks": inverter.marks.finish(),
+            "length": pack_lengths(inverter.lengths, inverter.passages),
         }
-        for name, column in zip(
-            ("length", "definition", "heading", "title", "tag"), inverter.length_columns, strict=True
-        ):
+        for name, column in zip(("definition", "heading", "title", "tag"), inverter.field_columns, strict=True):
             sections[name] = column.finish()
         for name, values in by_column.items():
             sections["extent " + name] = packed(values)
