@@ -16,6 +16,8 @@ cdef class Dictionary:
 
     @cython.locals(at=Py_ssize_t, count=Py_ssize_t)
     cdef Py_ssize_t open(self, Cursor cursor, i64 term, Py_ssize_t limit) except -1
+    @cython.locals(at=Py_ssize_t)
+    cdef int expect(self, i64 term, int step) except -1
     @cython.locals(pages=Pages, runs=RunReader, bucket=i64, start=Py_ssize_t, end=Py_ssize_t, size=Py_ssize_t,
                    lists=Py_ssize_t, terms=Py_ssize_t, numbers=Longs, key=i64, place=Py_ssize_t, index=Py_ssize_t,
                    count=Py_ssize_t, longs=Py_ssize_t, longs_before=Py_ssize_t, postings=Py_ssize_t,

@@ -44,6 +44,18 @@ class Dictionary:
             self.recent[at + 2] = count
         return count
 
+    def expect(self, term: int, step: int) -> int:
+        """Fetches ahead, by turns with other dictionaries, what `open` would wait for: steps 0 and then 1."""
+        at = self.buckets + 4 * (term >> (_TERM_BITS - self.bucket_bits))
+        if step:
+            self.pages.need(at, 4)
+            at = self.entries + self.pages.number(at, 4)
+            system.prefetch_byte(self.pages.data, at + 64)
+            system.prefetch_byte(self.pages.data, at + 128)
+        system.prefetch_byte(self.pages.data, at)
+        system.prefetch_byte(self.pages.checked, at >> 12)
+        return 0
+
     def _find(self, cursor: Cursor, term: int, limit: int) -> int:
         pages = self.pages
         runs = cursor.runs
@@ -61,8 +73,8 @@ class Dictionary:
         terms = runs.code(_BUCKET_SIZE_BITS) + 1
         if terms > size:
             pages.fail()
-        cursor.make_room(terms)
-        numbers = system.longs_of(cursor.spare)
+        runs.make_room(terms)
+        numbers = system.longs_of(runs.spare)
         runs.read_codes(numbers, terms, _key_order(self.bucket_bits), -1, True)
         key = term - (bucket << (_TERM_BITS - self.bucket_bits))
         place = 0
@@ -90,8 +102,8 @@ class Dictionary:
     ) -> int:
         """The list is number `place` of the bucket's short `lists`, and comes after `before` of their postings."""
         runs = cursor.runs
-        cursor.make_room(total)
-        numbers = system.longs_of(cursor.spare)
+        runs.make_room(total)
+        numbers = system.longs_of(runs.spare)
         width = system.bit_length(limit - 1)
         runs.skip(place * width)
         passage = runs.number(width)

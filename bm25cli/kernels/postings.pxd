@@ -11,13 +11,12 @@ cdef class Cursor:
     cdef Pages pages
     cdef RunReader runs
     cdef readonly i64[::1] passages, values
-    cdef i64[::1] spare
     cdef readonly Py_ssize_t count, blocks
-    cdef Py_ssize_t limit, block, size, index, skips, floor, room, decoded
+    cdef Py_ssize_t limit, block, size, index, skips, floor, next_run, runs_end, decoded
     cdef bint is_blocked
 
-    cdef int make_room(self, Py_ssize_t count) except -1
     cpdef void close(self) noexcept
+    @cython.locals(ahead=Py_ssize_t)
     cpdef Py_ssize_t open(self, Pages pages, Py_ssize_t at, Py_ssize_t count, Py_ssize_t limit) except -1
     cdef Py_ssize_t hold(self, Py_ssize_t count) noexcept
     @cython.locals(passages=Longs, index=Py_ssize_t)

@@ -38,19 +38,12 @@ def add_values(first: int, second: int) -> int:
 class Cursor:
     """Reads one list, in any order. One block at a time is decoded into `passages` and `values`."""
 
-    def __init__(self) -> None:
+    def __init__(self, runs: RunReader | None = None) -> None:
+        """Cursors that are used by turns can share `runs`."""
         self.passages = zeros("q", 128)
         self.values = zeros("q", 128)
-        self.room = 0
-        self.runs = RunReader()
+        self.runs = RunReader() if runs is None else runs
         self.close()
-
-    def make_room(self, count: int) -> int:
-        """In `spare`, where a dictionary decodes its bucket."""
-        if count + 4 > self.room:
-            self.room = 2 * count + 64
-            self.spare = zeros("q", self.room)
-        return 0
 
     def close(self) -> None:
         """Makes it the cursor of an empty list."""
@@ -70,6 +63,8 @@ class Cursor:
         self.is_blocked = True
         self.count = count
         self.blocks = (count + 127) >> 7
+        for ahead in range(0, min(SKIP_BYTES * self.blocks + 64, 512), 64):
+            system.prefetch_byte(pages.data, at + ahead)
         return count
 
     def hold(self, count: int) -> int:
@@ -137,6 +132,10 @@ class Cursor:
         self.runs.read_run(system.longs_of(self.passages), size, self.floor, True)
         if self.passages[size - 1] != self.last_of(block) or self.passages[size - 1] >= self.limit:
             self.pages.fail()
+        self.next_run = self.runs.at
+        self.runs_end = self.runs.end
+        system.prefetch_byte(self.pages.data, (self.runs_end >> 3) + 64)
+        system.prefetch_byte(self.pages.data, (self.runs_end >> 3) + 128)
         self._pad(size)
         self.block = block
         self.size = size
@@ -146,13 +145,16 @@ class Cursor:
     def read_counts(self) -> int:
         """After this, the field bits of `values` may be missing."""
         if self.decoded == _NO_VALUES:
+            self.runs.resume(self.pages, self.next_run, self.runs_end)
             self.runs.read_run(system.longs_of(self.values), self.size, 1, False)
+            self.next_run = self.runs.at
             self.decoded = _COUNTS_ONLY
         return 0
 
     def read_values(self) -> int:
         self.read_counts()
         if self.decoded == _COUNTS_ONLY and self.highest_of(self.block) > COUNT_MASK:
+            self.runs.resume(self.pages, self.next_run, self.runs_end)
             self.runs.add_run(system.longs_of(self.values), self.size, FIELD_SHIFT)
         self.decoded = _ALL_VALUES
         return 0

@@ -10,7 +10,7 @@ cdef const unsigned char* _TABLES
 
 @cython.locals(table=u8[::1], byte=int, bit=int, mask=u64)
 cdef bytes _tables()
-@cython.locals(start=Py_ssize_t, word=u64, step=Py_ssize_t, width=Py_ssize_t, mask=u64, number=i64)
+@cython.locals(tables=cython.p_const_uchar, start=Py_ssize_t, word=u64, step=Py_ssize_t, width=Py_ssize_t, mask=u64, number=i64)
 cdef void _read_digits(const unsigned char* data, Py_ssize_t at, unsigned char* widths, Py_ssize_t first, i64* into,
                        Py_ssize_t count, Py_ssize_t stride, i64 bias, i64 total, bint is_summed) noexcept
 
@@ -40,17 +40,18 @@ cdef class RunReader:
     cdef Pages pages
     cdef Py_ssize_t room, at, end, widest
     cdef unsigned char[::1] ones
-    cdef i64[::1] sparse
+    cdef i64[::1] sparse, spare
 
-    cdef int _make_room(self, Py_ssize_t count) except -1
+    cdef int make_room(self, Py_ssize_t count) except -1
     cdef inline int start(self, Pages pages, Py_ssize_t start, Py_ssize_t end) except -1
+    cdef inline void resume(self, Pages pages, Py_ssize_t at, Py_ssize_t end) noexcept
     cdef inline int skip(self, Py_ssize_t bits) except -1
     @cython.locals(one=u64, number=i64)
     cdef inline i64 number(self, Py_ssize_t width) except -1
     @cython.locals(extra=int)
     cdef i64 code(self, int order) except -1
     @cython.locals(data=cython.p_const_uchar, ones=cython.p_uchar, at=Py_ssize_t, found=Py_ssize_t, offsets=u64, word=u64,
-                   _=int, first=Py_ssize_t, digits=cython.uint, widest=u8, width=u8, index=Py_ssize_t)
+                   tables=cython.p_const_uchar, _=int, first=Py_ssize_t, digits=cython.uint, widest=u8, width=u8, index=Py_ssize_t)
     cdef Py_ssize_t _read_widths(self, Py_ssize_t count, int order) except -1
     @cython.locals(at=Py_ssize_t, data=cython.p_const_uchar, ones=cython.p_uchar, first=Py_ssize_t, bias=i64)
     cdef int read_codes(self, i64* into, Py_ssize_t count, int order, i64 before, bint is_summed) except -1

@@ -144,12 +144,13 @@ def _read_digits(
     is_summed: bool,
 ) -> None:  # fmt: skip
     """`stride` numbers fit in one word. Up to three items after the `count` are overwritten."""
+    tables = _TABLES
     start = 0
     while start < count:
         word = system.read64(data, at >> 3) >> (at & 7)
         for step in range(stride):
             width = widths[first + start + step]
-            mask = system.read64(_TABLES, _MASKS_AT + 8 * width)  # type: ignore[arg-type]
+            mask = system.read64(tables, _MASKS_AT + 8 * width)  # type: ignore[arg-type]
             number = (word & mask) + mask + bias
             if is_summed:
                 total += number
@@ -161,13 +162,18 @@ def _read_digits(
 
 
 class RunReader:
+    """A run of more than 128 numbers needs `make_room` first."""
+
     def __init__(self) -> None:
         self.room = -1
+        self.make_room(64)
 
-    def _make_room(self, count: int) -> int:
-        self.room = 2 * count + 128
-        self.ones = zeros("B", 2 * self.room + 88)  # their places; then, from `room` + 72, the numbers' widths
-        self.sparse = zeros("q", 2 * self.room + 8)
+    def make_room(self, count: int) -> int:
+        if count > self.room:
+            self.room = 2 * count + 128
+            self.ones = zeros("B", 2 * self.room + 88)  # their places; then, from `room` + 72, the numbers' widths
+            self.sparse = zeros("q", self.room + 8)
+            self.spare = zeros("q", self.room + 4)  # for the caller to read into
         return 0
 
     def start(self, pages: Pages, start: int, end: int) -> int:
@@ -176,6 +182,12 @@ class RunReader:
         self.at = 8 * start
         self.end = 8 * end
         return 0
+
+    def resume(self, pages: Pages, at: int, end: int) -> None:
+        """Goes back to an earlier `at` and `end`."""
+        self.pages = pages
+        self.at = at
+        self.end = end
 
     def skip(self, bits: int) -> int:
         self.at += bits
@@ -195,12 +207,11 @@ class RunReader:
 
     def _read_widths(self, count: int, order: int) -> int:
         """Moves past the whole run, and returns where its digits start."""
-        if count > self.room:
-            self._make_room(count)
         data = system.read_only(self.pages.data)
         ones = system.bytes_of(self.ones)
         at = self.at
         found = offsets = 0
+        tables = _TABLES
         ones[0] = 127
         while found < count:
             if at >= self.end:
@@ -208,8 +219,8 @@ class RunReader:
             word = system.read64(data, at >> 3) >> (at & 7)
             at += 56
             for _ in range(7):
-                system.write64(ones, 1 + found, system.read64(_TABLES, 8 * (word & 255)) + offsets)  # type: ignore[arg-type]
-                found += _TABLES[_COUNTS_AT + (word & 255)]
+                system.write64(ones, 1 + found, system.read64(tables, 8 * (word & 255)) + offsets)  # type: ignore[arg-type]
+                found += tables[_COUNTS_AT + (word & 255)]
                 offsets = (offsets + _EIGHTS) & _BELOW_128
                 word >>= 8
         first = self.room + 72
@@ -256,8 +267,6 @@ class RunReader:
 
     def add_run(self, into: Buffer, count: int, shift: int) -> int:
         """Adds each number, moved up by `shift` bits, to what is there."""
-        if count > self.room:
-            self._make_room(count)
         order = self.number(4)
         if order < _SPARSE:
             numbers = system.longs_of(self.sparse)
@@ -267,8 +276,6 @@ class RunReader:
         return self._add_sparse(into, count, shift) if order == _SPARSE else 0
 
     def _add_sparse(self, into: Buffer, count: int, shift: int) -> int:
-        if count > self.room:
-            self._make_room(count)
         numbers = system.longs_of(self.sparse)
         others = self.code(1) + 1
         if 2 * others > count:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from bm25cli.kernels.buffers import reals, zeros
 from bm25cli.kernels.clock import RECORD_MARK
 from bm25cli.kernels.postings import COUNT_MASK, Cursor
+from bm25cli.kernels.runs import RunReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +84,8 @@ class Scorer:
         self.formula = formula
         self.keys = keys
         self.terms = len(keys)
-        self.cursors = [Cursor() for _ in range(self.terms * (2 if formula.uses_paths else 1))]
+        runs = RunReader()
+        self.cursors = [Cursor(runs) for _ in range(self.terms * (2 if formula.uses_paths else 1))]
         self.worths = reals(self.terms)
         self.tf_parts = reals(self.terms)
         self.counts = zeros("q", 4 * self.terms)  # value, count in the name, in folders, in PATH itself

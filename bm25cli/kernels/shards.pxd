@@ -56,7 +56,7 @@ cdef class Scope:
     cdef int _link(self) except -1
     @cython.locals(link=Py_ssize_t, found=list)
     cpdef list extents_of(self, Py_ssize_t file)
-    @cython.locals(count=Py_ssize_t, shard=Shard)
+    @cython.locals(step=int, count=Py_ssize_t, shard=Shard)
     cpdef Py_ssize_t frequency(self, Cursor cursor, object term) except? -1
     @cython.locals(above=i64, block=Py_ssize_t, size=Py_ssize_t, index=Py_ssize_t, named=i64, below=i64)
     cpdef void mark_by_path(self, Cursor cursor, object term, int in_name, int in_folder, unsigned char[::1] marks)

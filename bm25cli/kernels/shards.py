@@ -183,6 +183,10 @@ class Scope:
         return found
 
     def frequency(self, cursor: Cursor, term: TermKey) -> int:
+        for step in range(2):
+            for shard in self.shards:
+                if isinstance(term, int) and shard.live_extents and shard.segment.dictionary is not None:
+                    shard.segment.dictionary.expect(term, step)
         count = 0
         for shard in self.shards:
             if shard.live_extents:

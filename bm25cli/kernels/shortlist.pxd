@@ -11,6 +11,7 @@ cdef class Shortlist:
     cdef int[::1] passages, found, slots, lengths, duties, by_merit, sources, lookups
     cdef i64[::1] values
     cdef u64[::1] marks
+    cdef unsigned char[::1] places
     cdef Py_ssize_t count, room, driver_cost, lookup_count, lead, spent
     cdef double floor, remaining
     cdef bint is_scored
@@ -51,7 +52,7 @@ cdef class Shortlist:
     cdef void _take(self, Py_ssize_t count, double least) noexcept
     @cython.locals(cursor=Cursor, passages=cython.p_int, found=cython.p_int, values=Longs, slots=cython.p_int, theirs=Longs,
                    total=Py_ssize_t, count=Py_ssize_t, index=Py_ssize_t, block=Py_ssize_t, last=i64, first=Py_ssize_t,
-                   place=Py_ssize_t)
+                   places=cython.p_uchar, place=Py_ssize_t, start=Py_ssize_t, each=Py_ssize_t)
     cdef Py_ssize_t _look_up(self, Py_ssize_t term) except -1
     @cython.locals(lookup=Py_ssize_t, later=Py_ssize_t, term=Py_ssize_t, least=double, count=Py_ssize_t, index=Py_ssize_t,
                    passages=cython.p_int, partials=cython.p_double, partial=double, kept=Py_ssize_t)

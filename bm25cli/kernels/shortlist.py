@@ -38,6 +38,7 @@ class Shortlist:
         self.gains = reals(WINDOW + 1)
         self.sums = reals(WINDOW)
         self.marks = zeros("Q", WINDOW >> 6)
+        self.places = zeros("B", WINDOW)  # by passage, modulo its size: where that may be in its block
         self.room = -1
 
     def serve(self, scorer: Scorer) -> int:
@@ -304,6 +305,7 @@ class Shortlist:
         values = system.longs_of(self.values)
         slots = system.ints_of(self.slots)
         theirs = system.longs_of(cursor.passages)
+        places = system.bytes_of(self.places)
         total = self.count
         passages[total] = NO_PASSAGE
         count = index = 0
@@ -315,17 +317,27 @@ class Shortlist:
                 break
             last = theirs[cursor.enter(block) - 1]
             first = count
+            start = index
+            if passages[min(index + 3, total)] <= last < theirs[0] + WINDOW:
+                for place in range(cursor.size):
+                    places[theirs[place] & (WINDOW - 1)] = place
+                while passages[index] <= last:
+                    values[index] = places[passages[index] & (WINDOW - 1)]
+                    index += 1
             while passages[index] <= last:
-                place = cursor.place_of(passages[index])
-                found[count] = passages[index]
-                slots[count] = index
-                values[count] = place
-                count += theirs[place] == passages[index]
+                values[index] = cursor.place_of(passages[index])
                 index += 1
+            for each in range(start, index):
+                place = values[each]
+                slots[count] = each
+                values[count] = place
+                count += theirs[place] == passages[each]
             if first < count and self._counts(term):
                 self._read_values(cursor)
                 for place in range(first, count):
                     values[place] = cursor.values[values[place]]
+        for index in range(count):
+            found[index] = passages[slots[index]]
         return self._weigh(term, count)
 
     def narrow(self) -> int:

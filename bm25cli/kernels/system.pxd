@@ -66,6 +66,9 @@ cdef inline void store64(unsigned char[::1] data, Py_ssize_t at, unsigned long l
 cdef inline void prefetch(unsigned long long[::1] table, Py_ssize_t at) noexcept nogil:
     __builtin_prefetch(&table[at])
 
+cdef inline void prefetch_byte(const unsigned char[::1] data, Py_ssize_t at) noexcept nogil:
+    __builtin_prefetch(&data[0] + at)
+
 cdef inline bytes to_bytes(const unsigned char[::1] data, Py_ssize_t size):
     return (<const char*>&data[0])[:size]
 

@@ -68,6 +68,10 @@ def prefetch(table: Buffer, at: int) -> None:
     """A hint that table[at] is about to be used."""
 
 
+def prefetch_byte(data: Buffer, at: int) -> None:
+    """The same for bytes. `at` may be anywhere."""
+
+
 def to_bytes(data: Buffer, size: int) -> bytes:
     return bytes(data[:size])
 
