@@ -5,7 +5,8 @@ from __future__ import annotations
 import Stemmer
 
 from bm25cli.errors import Bm25Error
-from bm25cli.kernels.scanner import Scanner, spelling_hash, term_of
+from bm25cli.kernels.hashing import spelling_hash, term_of
+from bm25cli.kernels.scanner import Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

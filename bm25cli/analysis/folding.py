@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bm25cli.analysis.chinese import simplified
-from bm25cli.kernels.scanner import HAN_MARKER, SYLLABLE_MARKER
+from bm25cli.kernels.folded_text import HAN_MARKER, SYLLABLE_MARKER
 
 _MOST_BYTES = 7
 

@@ -2,7 +2,7 @@ cimport cython
 
 @cython.final
 cdef class Cuts:
-    cdef public long long[::1] passages, spans
+    cdef public long long[::1] passages, spans, line_starts, line_weights, line_worths
     cdef public Py_ssize_t count, span_count, line_ends
     cdef public bint splits_a_line
 

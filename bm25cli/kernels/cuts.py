@@ -21,6 +21,10 @@ class Cuts:
     def __init__(self) -> None:
         self.passages = zeros("q", 4 * 64)  # start, line, stamp, marks
         self.spans = zeros("q", 3 * 64)  # start, end, field
+        # An outline's notes on its last lines. A weight is the bytes before a line, less carriage returns and marks.
+        self.line_starts = zeros("q", 128)
+        self.line_weights = zeros("q", 128)
+        self.line_worths = zeros("q", 128)
         self.clear()
 
     def clear(self) -> None:

@@ -2,19 +2,23 @@ cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.clock cimport order_evidence
 from bm25cli.kernels.cuts cimport Cuts
-from bm25cli.kernels.packing cimport ColumnWriter, Output, i64, u64
-from bm25cli.kernels.postings cimport add_values
+from bm25cli.kernels.packing cimport ColumnWriter, Output, i64, u32, u64
 from bm25cli.kernels.dictionary cimport DictionaryWriter
-from bm25cli.kernels.scanner cimport Scanner, spelling_hash, term_of
+from bm25cli.kernels.scanner cimport Scanner
+from bm25cli.kernels.hashing cimport spelling_hash, term_of
+from bm25cli.kernels.sorter cimport Sorter
 
-ctypedef unsigned int u32
+@cython.locals(entry=i64, number=i64, latest=i64)
+cdef i64 _count_in(u64* table, Py_ssize_t slot, u64* postings, i64 first, i64 size) noexcept
 
 @cython.final
 cdef class Inverter:
     cdef Scanner scanner
     cdef object cut_words
     cdef u64[::1] table, terms, postings
-    cdef u32[::1] sorting_space, posting_of, passage_ends
+    cdef u32[::1] sorting_space, passage_ends
+    cdef int[::1] posting_of
+    cdef Sorter sorter
     cdef readonly u32[::1] lengths
     cdef i64[::1] field_lengths
     cdef readonly i64[::1] totals
@@ -36,9 +40,12 @@ cdef class Inverter:
     @cython.locals(kind=i64, is_first=bint)
     cdef void _tally_record(self, i64 stamp, i64 marks) noexcept
     @cython.locals(scanner=Scanner, count=Py_ssize_t, words=Py_ssize_t, shift=int, index=Py_ssize_t, slot=Py_ssize_t,
-                   size=Py_ssize_t)
+                   table=cython.p_ulonglong, hashes=cython.p_ulonglong, postings=cython.p_ulonglong,
+                   posting_of=cython.p_int, size=i64, first=i64, latest=i64, is_listed=bint)
     cdef int _add_words(self) except -1
-    cdef int _meet_part(self, Py_ssize_t slot, Py_ssize_t part) except -1
+    cdef inline bint _is_identifier(self, Py_ssize_t word) noexcept
+    @cython.locals(scanner=Scanner, slot=Py_ssize_t, is_part=bint, is_new=bint, must_list=bint, size=Py_ssize_t)
+    cdef Py_ssize_t _meet(self, Py_ssize_t word) except -1
     @cython.locals(old=u64[::1], at=Py_ssize_t, slot=Py_ssize_t)
     cdef void _reserve(self, Py_ssize_t count)
     @cython.locals(slot=Py_ssize_t)
@@ -48,23 +55,16 @@ cdef class Inverter:
     cdef int _list(self, Py_ssize_t slot, Py_ssize_t size) except -1
     @cython.locals(slot=Py_ssize_t)
     cdef Py_ssize_t _plain_slot(self, u64 spelling) noexcept
-    @cython.locals(entry=i64, latest=i64, number=i64, is_new=i64)
+    @cython.locals(latest=i64)
     cdef inline i64 _count(self, Py_ssize_t slot) noexcept
     @cython.locals(found=bytes, words=cython.p_const_uchar, start=Py_ssize_t, at=Py_ssize_t, slot=Py_ssize_t, is_counted=bint)
     cdef void _add_chinese(self, Py_ssize_t first, Py_ssize_t end, int field)
-    @cython.locals(scanner=Scanner, part=Py_ssize_t, whole=Py_ssize_t, span=Py_ssize_t, first=Py_ssize_t, field=int)
+    @cython.locals(scanner=Scanner, part=Py_ssize_t, whole=Py_ssize_t, span=Py_ssize_t, first=Py_ssize_t, each=Py_ssize_t, field=int)
     cdef void _add_fields(self, Cuts cuts, Py_ssize_t first_span, Py_ssize_t end_span)
     @cython.locals(one=u64)
     cdef inline void _count_in_field(self, Py_ssize_t posting, int field) noexcept
     @cython.locals(field=Py_ssize_t, column=ColumnWriter)
     cdef int _end_passage(self) except -1
-    @cython.locals(ranks=u32[::1], ends=u32[::1], ordered=u64[::1], one_list=i64[::1], by_term=u32[::1],
-                   size=Py_ssize_t, count=Py_ssize_t, writer=DictionaryWriter, start=Py_ssize_t, rank=Py_ssize_t)
+    @cython.locals(sorter=Sorter, by_term=u32[::1], count=Py_ssize_t, one_list=i64[::1], writer=DictionaryWriter,
+                   rank=Py_ssize_t, size=Py_ssize_t)
     cpdef tuple finish(self)
-    @cython.locals(shift=int, starts=u32[::1], numbers=u32[::1], number=Py_ssize_t, at=Py_ssize_t, index=Py_ssize_t,
-                   term=u64, count=Py_ssize_t)
-    cdef Py_ssize_t _rank_terms(self, u32[::1] ranks, u64[::1] ordered) except -1
-    @cython.locals(postings=cython.p_ulonglong, index=Py_ssize_t, start=Py_ssize_t, number=u64, rank=u64, value=u64, passage=i64)
-    cdef void _sort_postings(self, u32[::1] ranks, u32[::1] ends, u32[::1] by_term) noexcept
-    @cython.locals(size=Py_ssize_t, index=Py_ssize_t, previous=i64, passage=i64, item=u64, posting=u64, base=u64)
-    cdef Py_ssize_t _unpack(self, u32[::1] by_term, Py_ssize_t start, Py_ssize_t end, i64* into) noexcept

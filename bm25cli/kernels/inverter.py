@@ -6,9 +6,10 @@ from bm25cli.kernels import system
 from bm25cli.kernels.buffers import cast, grown, zeros
 from bm25cli.kernels.clock import RECORD_MARK, order_evidence
 from bm25cli.kernels.dictionary import DictionaryWriter
+from bm25cli.kernels.hashing import spelling_hash, term_of
 from bm25cli.kernels.packing import ColumnWriter, Output
-from bm25cli.kernels.postings import add_values
-from bm25cli.kernels.scanner import RUN, Scanner, is_id, spelling_hash, term_of
+from bm25cli.kernels.scanner import RUN, Scanner, is_id
+from bm25cli.kernels.sorter import Sorter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +35,19 @@ EXTENT_TOTALS = (
 )  # fmt: skip
 
 
+def _count_in(table: Buffer, slot: int, postings: Buffer, first: int, size: int) -> int:
+    """Counts one occurrence, without a branch, and returns its posting: the one at `size`, unless the spelling has one
+    from `first` on."""
+    entry = table[slot + 1]
+    number = entry - (entry >> 32 << 32)
+    postings[size] = number >> 2 << 32
+    latest = entry >> 32
+    latest = size if latest < first else latest
+    postings[latest] += 1
+    table[slot + 1] = latest << 32 | number
+    return latest
+
+
 class Inverter:
     def __init__(self, scanner: Scanner, cut_words: Callable[[str], bytes], expected_bytes: int) -> None:
         """`cut_words` gives the Chinese words of a text, each followed by a space."""
@@ -44,13 +58,14 @@ class Inverter:
         self.terms = zeros("Q", 1 << self.table_bits)  # by spelling number
         # The spelling's number above the value, in the order of the passages.
         self.postings = zeros("Q", min(expected_bytes + 1024, 1 << 23), expected_bytes > 1 << 23)
-        self.posting_of = zeros("I", 1024)  # by word of the current passage
+        self.posting_of = zeros("i", 1024)  # by word of the current passage
         self.passage_ends = zeros("I", min(expected_bytes + 1, 1 << 20))
         self.lengths = zeros("I", len(self.passage_ends))
         self.field_lengths = zeros("q", 5)
         self.totals = zeros("q", 16)
         self.vocabulary = Output()
         self.entries = Output()
+        self.sorter = Sorter()
         self.spellings = 0
         self.clear()
 
@@ -128,35 +143,53 @@ class Inverter:
         if self.size + words >= len(self.postings) or 2 * (self.spellings + words + 1) > len(self.terms):
             self._reserve(words + 1)
         if words > len(self.posting_of):
-            self.posting_of = zeros("I", 2 * words)
+            self.posting_of = zeros("i", 2 * words)
         self.first_posting = self.size
+        words = count + scanner.whole_count
+        table = system.words_of(self.table)
+        hashes = system.words_of(scanner.hashes)
+        postings = system.words_of(self.postings)
+        posting_of = system.ints_of(self.posting_of)
         shift = 64 - self.table_bits
-        for index in range(count):
-            system.prefetch(self.table, 2 * (scanner.hashes[index] >> shift))
-        for index in range(scanner.whole_count):
-            system.prefetch(self.table, 2 * (scanner.whole_hashes[index] >> shift))
-        for index in range(count):
-            slot = self._slot(scanner.hashes[index])
-            if self.table[slot + 1] & 1 == 0:
-                self._meet_part(slot, index)
-            self.posting_of[index] = self._count(slot)
-        for index in range(scanner.whole_count):
-            slot = self._slot(scanner.whole_hashes[index])
-            if self.table[slot + 1] == 0:
-                self._claim(slot, scanner.whole_hashes[index], scanner.whole_term(index))
-            if (scanner.wholes[3 * index + 2] == RUN) & (self.table[slot + 1] & 1 == 0):
-                self._list(slot, scanner.spell_whole(index))
-            self.posting_of[count + index] = self._count(slot)
+        for index in range(words):
+            system.prefetch(self.table, 2 * (hashes[index] >> shift))
+        size = first = self.size
+        for index in range(words):
+            slot = 2 * (hashes[index] >> shift)
+            is_listed = table[slot + 1] & 1
+            if table[slot] != hashes[index] or not (is_listed or (index >= count and self._is_identifier(index))):
+                self.size = size
+                slot = self._meet(index)
+                size = self.size
+            latest = _count_in(table, slot, postings, first, size)
+            size += latest == size
+            posting_of[index] = latest
+        self.size = size
         if scanner.has_colours:
             self._count(self._plain_slot(spelling_hash(COLOURED)))
         if scanner.has_han:
             self._add_chinese(0, count, 0)
         return 0
 
-    def _meet_part(self, slot: int, part: int) -> int:
-        if self.table[slot + 1] == 0:
-            self._claim(slot, self.scanner.hashes[part], self.scanner.term(self.scanner.spell(part, part)))
-        return self._list(slot, self.scanner.spell(part, part))
+    def _is_identifier(self, word: int) -> bool:
+        return self.scanner.wholes[3 * (word - self.scanner.count) + 2] != RUN
+
+    def _meet(self, word: int) -> int:
+        """The slot of a part, or of a whole after them. A new one is stemmed, and listed unless it is an identifier."""
+        scanner = self.scanner
+        slot = self._slot(scanner.hashes[word])
+        is_part = word < scanner.count
+        is_new = self.table[slot + 1] == 0
+        must_list = self.table[slot + 1] & 1 == 0 and (is_part or not self._is_identifier(word))
+        if is_new or must_list:
+            size = scanner.spell(word, word) if is_part else scanner.spell_whole(word - scanner.count)
+            if is_new:
+                self._claim(slot, scanner.hashes[word], 0)
+            if must_list:
+                self._list(slot, size)
+            if is_new:
+                self.terms[(self.table[slot + 1] & 0x7FFFFFFF) >> 2] = scanner.term(size)
+        return slot
 
     def _reserve(self, count: int) -> None:
         if self.size + count > len(self.postings):
@@ -204,15 +237,10 @@ class Inverter:
         return slot
 
     def _count(self, slot: int) -> int:
-        """Counts one occurrence, without a branch, and returns its posting."""
-        entry = self.table[slot + 1]
-        latest = entry >> 32
-        number = entry - (latest << 32)
-        is_new = latest < self.first_posting
-        latest += (self.size - latest) * is_new
-        self.size += is_new
-        self.postings[latest] = (self.postings[latest] * (1 - is_new) | (number >> 2) << 32) + 1
-        self.table[slot + 1] = latest << 32 | number
+        latest = _count_in(
+            system.words_of(self.table), slot, system.words_of(self.postings), self.first_posting, self.size
+        )
+        self.size += latest == self.size
         return latest
 
     def _add_chinese(self, first: int, end: int, field: int) -> None:
@@ -237,12 +265,10 @@ class Inverter:
         whole = 0
         for span in range(first_span, end_span):
             field = cuts.spans[3 * span + 2]
-            while part < scanner.count and scanner.start_of(part) < cuts.spans[3 * span]:
-                part += 1
-            first = part
-            while part < scanner.count and scanner.start_of(part) < cuts.spans[3 * span + 1]:
-                self._count_in_field(self.posting_of[part], field)
-                part += 1
+            first = scanner.part_from(cuts.spans[3 * span], part)
+            part = scanner.part_from(cuts.spans[3 * span + 1], first)
+            for each in range(first, part):
+                self._count_in_field(self.posting_of[each], field)
             self.field_lengths[field] += part - first
             while whole < scanner.whole_count and scanner.wholes[3 * whole + 1] < part:
                 if scanner.wholes[3 * whole] >= first:
@@ -252,9 +278,8 @@ class Inverter:
                 self._add_chinese(first, part, field)
 
     def _count_in_field(self, posting: int, field: int) -> None:
-        one = 1
-        if self.postings[posting] >> (17 + 3 * field) & 7 < 7:
-            self.postings[posting] += one << (17 + 3 * field)
+        one = self.postings[posting] >> (17 + 3 * field) & 7 < 7
+        self.postings[posting] += one << (17 + 3 * field)
 
     def _end_passage(self) -> int:
         if self.passages == len(self.lengths):
@@ -275,92 +300,13 @@ class Inverter:
 
     def finish(self) -> tuple[int, int, Buffer, Buffer]:
         """The number of terms, the bucket bits, the buckets and the entries. Call `clear` before adding more."""
-        ranks = zeros("I", self.spellings)
-        ordered = zeros("Q", self.spellings)
-        count = self._rank_terms(ranks, ordered)
-        ends = zeros("I", count + 1)
+        sorter = self.sorter
         by_term = self.sorting_space if self.size <= len(self.sorting_space) else zeros("I", self.size)
-        self._sort_postings(ranks, ends, by_term)
+        count = sorter.sort(self.terms, self.spellings, self.postings, self.passage_ends, self.passages, by_term)
         one_list = zeros("q", self.passages)
         self.entries.reserve(self.size + 8 * count)
         writer = DictionaryWriter(self.entries, count, self.lengths, self.passages)
-        start = 0
         for rank in range(count):
-            size = self._unpack(by_term, start, ends[rank], system.longs_of(one_list))
-            writer.add(ordered[rank], system.longs_of(one_list), size)
-            start = ends[rank]
+            size = sorter.read(rank, system.longs_of(one_list))
+            writer.add(sorter.ordered[rank], system.longs_of(one_list), size)
         return count, writer.bucket_bits, writer.finish(), self.entries.view()
-
-    def _rank_terms(self, ranks: Buffer, ordered: Buffer) -> int:
-        """Terms are hashes, so a counting sort on their top bits leaves an insertion sort little to do."""
-        shift = 48 - system.bit_length(self.spellings)
-        starts = zeros("I", (1 << (48 - shift)) + 1)
-        numbers = zeros("I", self.spellings)
-        for number in range(self.spellings):
-            starts[(self.terms[number] >> shift) + 1] += 1
-        for at in range(1, len(starts)):
-            starts[at] += starts[at - 1]
-        for number in range(self.spellings):
-            term = self.terms[number]
-            at = starts[term >> shift]
-            starts[term >> shift] += 1
-            ordered[at] = term
-            numbers[at] = number
-        for index in range(1, self.spellings):
-            term = ordered[index]
-            number = numbers[index]
-            at = index
-            while at and ordered[at - 1] > term:
-                ordered[at] = ordered[at - 1]
-                numbers[at] = numbers[at - 1]
-                at -= 1
-            ordered[at] = term
-            numbers[at] = number
-        count = 0
-        for index in range(self.spellings):
-            if count == 0 or ordered[index] != ordered[count - 1]:
-                ordered[count] = ordered[index]
-                count += 1
-            ranks[numbers[index]] = count - 1
-        return count
-
-    def _sort_postings(self, ranks: Buffer, ends: Buffer, by_term: Buffer) -> None:
-        """An item of `by_term` is a passage, a count and a count of definitions in 20, 8 and 3 bits, and a 0 bit.
-        A posting that does not fit stays where it is, with its passage, and the item is its place and a 1 bit."""
-        postings = system.words_of(self.postings)
-        for index in range(1, self.size):
-            number = postings[index] >> 32
-            rank = ranks[number]
-            postings[index] ^= (number ^ rank) << 32
-            ends[rank + 1] += 1
-        for index in range(1, len(ends)):
-            ends[index] += ends[index - 1]
-        start = 1
-        for passage in range(self.passages):
-            for index in range(start, self.passage_ends[passage]):
-                rank = postings[index] >> 32
-                value = postings[index] ^ rank << 32
-                if (value & 0xFFF00) | value >> 23 | passage >> 20:
-                    postings[index] = value | passage << 32
-                    by_term[ends[rank]] = index << 1 | 1
-                else:
-                    by_term[ends[rank]] = passage << 12 | (value & 0xFF) << 4 | value >> 20 << 1
-                ends[rank] += 1
-            start = self.passage_ends[passage]
-
-    def _unpack(self, by_term: Buffer, start: int, end: int, into: Buffer) -> int:
-        """One term's postings, as ListWriter takes them. Returns their number."""
-        size = 0
-        previous = -1
-        for index in range(start, end):
-            item = by_term[index]
-            posting = self.postings[item >> 1] if item & 1 else item >> 12 << 32 | item >> 4 & 0xFF | (item & 14) << 19
-            passage = posting >> 32
-            if passage == previous:  # spellings with one stem each left a posting
-                base = posting >> 32 << 32
-                into[size - 1] = base | add_values(into[size - 1] - base, posting - base)
-            else:
-                into[size] = posting
-                size += 1
-            previous = passage
-        return size

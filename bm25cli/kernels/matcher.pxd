@@ -1,5 +1,6 @@
 cimport cython
-from bm25cli.kernels.scanner cimport Scanner, i64
+from bm25cli.kernels.scanner cimport Scanner
+from bm25cli.kernels.packing cimport i64
 
 @cython.final
 cdef class Matcher:

@@ -1,23 +1,20 @@
 cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.cuts cimport Cuts
-
-ctypedef const unsigned char[::1] View
-
-cdef unsigned long long _EACH_BYTE
+from bm25cli.kernels.packing cimport Longs
 
 cdef class Outline:
     cdef bytes text
     cdef const unsigned char* data
     cdef Cuts cuts
-    cdef Py_ssize_t[128] starts, weights, worths
+    cdef Longs starts, weights, worths
     cdef Py_ssize_t size, line, opened, deepest
     cdef bint after_blank
 
     cdef void read_line(self, Py_ssize_t first, Py_ssize_t end, Py_ssize_t indent)
     @cython.locals(inside=Py_ssize_t)
     cdef void favour(self, Py_ssize_t line, Py_ssize_t worth) noexcept
-    @cython.locals(data=cython.p_const_uchar, view=View, start=Py_ssize_t, weight=Py_ssize_t,
+    @cython.locals(data=cython.p_const_uchar, start=Py_ssize_t, weight=Py_ssize_t,
                    line_end=Py_ssize_t, end=Py_ssize_t, first=Py_ssize_t, indent=Py_ssize_t, worth=Py_ssize_t)
     cpdef void cut(self)
     @cython.final
@@ -27,10 +24,8 @@ cdef class Outline:
                    length=Py_ssize_t, score=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t)
     cdef void _close_passage(self)
 
-@cython.locals(view=View, start=Py_ssize_t, end=Py_ssize_t)
+@cython.locals(data=cython.p_const_uchar, start=Py_ssize_t, end=Py_ssize_t)
 cpdef void cut_lines(bytes text, Cuts cuts)
-@cython.locals(size=Py_ssize_t, differences=cython.ulonglong, found=cython.ulonglong)
-cdef Py_ssize_t _line_end(View view, Py_ssize_t at) noexcept
 cdef Py_ssize_t skip_blanks(const unsigned char* data, Py_ssize_t at) noexcept
 cdef Py_ssize_t trim(const unsigned char* data, Py_ssize_t start, Py_ssize_t end) noexcept
 @cython.locals(wanted=cython.p_const_uchar, size=Py_ssize_t, step=Py_ssize_t, expected=cython.uchar, byte=cython.uchar)

@@ -25,8 +25,6 @@ LOOKAHEAD = 2 * MAX_LINES + 2
 RING_MASK = 127  # the last 128 lines are kept
 ANY_INDENT = 1 << 30
 
-_EACH_BYTE = 0x0101010101010101
-
 
 class Outline:
     """One reading of one text. `data` always ends with a line end, so a scan along a line needs no other bound."""
@@ -36,9 +34,9 @@ class Outline:
         self.text = text if text.endswith(b"\n") else text + b"\n"
         self.data = self.text
         self.cuts = cuts
-        self.starts = [0] * 128
-        self.weights = [0] * 128  # the bytes before a line, less carriage returns and byte order mark
-        self.worths = [0] * 128
+        self.starts = system.longs_of(cuts.line_starts)
+        self.weights = system.longs_of(cuts.line_weights)
+        self.worths = system.longs_of(cuts.line_worths)
         self.line = 0
         self.opened = 0  # the first line of the last passage
         self.after_blank = True
@@ -59,11 +57,10 @@ class Outline:
             return
         self.cuts.add_passage(0, 0, 0, 0)
         data = self.data
-        view = self.text
         start = 3 if self.text.startswith(b"\xef\xbb\xbf") else 0
         weight = 0
         while start < self.size:
-            line_end = _line_end(view, start)
+            line_end = system.find_byte(data, 10, start, self.size)
             end = line_end - 1 if line_end > start and data[line_end - 1] == ord("\r") else line_end
             first = start
             indent = 0
@@ -116,29 +113,15 @@ class Outline:
 def cut_lines(text: bytes, cuts: Cuts) -> None:
     """Makes each line a passage."""
     cuts.clear()
-    view = text
+    data = text
     start = 0
     while start < len(text):
-        end = _line_end(view, start)
+        end = system.find_byte(data, 10, start, len(text))
         cuts.add_passage(start, cuts.line_ends, 0, 0)
         if end - start > MAX_PASSAGE_BYTES:
             cuts.split_long_line(text, start, end, cuts.line_ends, 0, 0)
         cuts.line_ends += end < len(text)
         start = end + 1
-
-
-def _line_end(view: bytes, at: int) -> int:
-    """Where the next line end is, or else the text's end. Looks at eight bytes at a time."""
-    size = len(view)
-    while at + 8 <= size:
-        differences = system.load64(view, at) ^ (_EACH_BYTE * 10)  # type: ignore[arg-type]
-        found = (differences - _EACH_BYTE) & ~differences & (_EACH_BYTE << 7)
-        if found:
-            return at + (system.bit_length(found ^ (found - 1)) >> 3) - 1
-        at += 8
-    while at < size and view[at] != ord("\n"):
-        at += 1
-    return at
 
 
 def skip_blanks(data: bytes, at: int) -> int:

@@ -3,6 +3,8 @@ from libc.stdint cimport int64_t
 from bm25cli.kernels cimport system
 
 ctypedef unsigned long long u64
+ctypedef unsigned int u32
+ctypedef unsigned char u8
 ctypedef int64_t i64
 ctypedef i64* Longs
 

@@ -1,8 +1,6 @@
 cimport cython
 from bm25cli.kernels cimport system
-from bm25cli.kernels.packing cimport Longs, Output, Pages, i64, u64
-
-ctypedef unsigned char u8
+from bm25cli.kernels.packing cimport Longs, Output, Pages, i64, u8, u64
 
 cdef u64 _EIGHTS, _BELOW_128
 cdef bytes _TABLE_BYTES

@@ -1,7 +1,7 @@
 cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.packing cimport Column, Pages, i64, u64
-from bm25cli.kernels.scanner cimport u8
+from bm25cli.kernels.packing cimport u8
 from bm25cli.kernels.shards cimport Segment
 
 cdef bint _is_letter_or_digit(int byte) noexcept

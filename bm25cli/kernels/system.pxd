@@ -41,6 +41,9 @@ cdef inline unsigned char* bytes_of(unsigned char[::1] view) noexcept nogil:
 cdef inline int* ints_of(int[::1] view) noexcept nogil:
     return &view[0]
 
+cdef inline unsigned int* counts_of(unsigned int[::1] view) noexcept nogil:
+    return &view[0]
+
 cdef inline double* reals_of(double[::1] view) noexcept nogil:
     return &view[0]
 

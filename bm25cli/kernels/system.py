@@ -23,10 +23,10 @@ def highest_bit(number: int) -> int:
     return number.bit_length() - 1
 
 
-def find_byte(data: Buffer | bytes, byte: int, start: int, end: int) -> int:
+def find_byte(data: bytes, byte: int, start: int, end: int) -> int:
     """Where the byte first is in data[start:end], or else `end`."""
-    found = (data if isinstance(data, bytes) else data.obj).find(byte, start, end)  # type: ignore[attr-defined]
-    return end if found < 0 else int(found)
+    found = data.find(byte, start, end)
+    return end if found < 0 else found
 
 
 def trailing_zeros(number: int) -> int:
@@ -43,7 +43,7 @@ def bytes_of(view: Buffer) -> Buffer:
     return view
 
 
-ints_of = longs_of = words_of = read_only = bytes_of
+ints_of = counts_of = longs_of = words_of = read_only = bytes_of
 
 
 def reals_of(view: Reals) -> Reals:

@@ -1,7 +1,8 @@
 cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.packing cimport Output
-from bm25cli.kernels.scanner cimport Scanner, term_of
+from bm25cli.kernels.scanner cimport Scanner
+from bm25cli.kernels.hashing cimport term_of
 
 ctypedef unsigned long long u64
 

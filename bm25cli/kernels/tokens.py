@@ -14,8 +14,9 @@ from zlib import crc32
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.hashing import term_of
 from bm25cli.kernels.packing import Output
-from bm25cli.kernels.scanner import Scanner, term_of
+from bm25cli.kernels.scanner import Scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,7 +60,9 @@ class TokenWriter:
             while whole < scanner.whole_count and scanner.wholes[3 * whole + 1] == part:
                 self._add(124, b"")
                 self._add_word(
-                    scanner.whole_hashes[whole], scanner.spell_whole(whole), scanner.wholes[3 * whole + 2] == 0
+                    scanner.hashes[scanner.count + whole],
+                    scanner.spell_whole(whole),
+                    scanner.wholes[3 * whole + 2] == 0,
                 )
                 whole += 1
             self._add_marks(part)
@@ -87,7 +90,7 @@ class TokenWriter:
                 size = scanner.spell_whole(whole)
                 if size <= LONGEST_MARKED:
                     self._add(124, b"^")
-                    self._add_word(scanner.whole_hashes[whole], size, False)
+                    self._add_word(scanner.hashes[scanner.count + whole], size, False)
         if part == 0:
             return
         has_line_end = False

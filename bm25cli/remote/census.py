@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from bm25cli.analysis.analyzer import Analyzer, term_number
 from bm25cli.errors import Bm25Error
-from bm25cli.kernels.scanner import HAN_MARKER
+from bm25cli.kernels.folded_text import HAN_MARKER
 from bm25cli.kernels.tokens import token_of
 from bm25cli.options import FIELDS, SearchOptions
 from bm25cli.remote.cluster import Cluster, Json, UnavailableError

@@ -9,7 +9,7 @@ import Stemmer
 
 from bm25cli.errors import DamagedIndexError
 from bm25cli.folders import cache_folder
-from bm25cli.kernels.scanner import spelling_hash, term_of
+from bm25cli.kernels.hashing import spelling_hash, term_of
 from bm25cli.sources.signature import signature_of
 from bm25cli.store.catalog import MANIFEST, Catalog, Manifest
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from bm25cli.analysis.analyzer import term_number
 from bm25cli.analysis.folding import fold
+from bm25cli.kernels.folded_text import SYLLABLE_MARKER
 from bm25cli.kernels.inverter import COLOURED, UNLISTED
 from bm25cli.kernels.line_finder import flagged_extents, passages_with
-from bm25cli.kernels.scanner import SYLLABLE_MARKER
 from bm25cli.kernels.sieve import COPIED, RECODED, SPLITS_LINE, STAMP_WORDS_SHIFT
 from bm25cli.search.vocabulary import may_be_in_an_id, spellings_with
 
