@@ -216,7 +216,7 @@ class Index:
         scanner.scan(data, 0, len(data))
         if scanner.count != 1 or scanner.marker(0):
             return []
-        spelling = scanner.spelling(scanner.spell(0, 0))
+        spelling = scanner.spelling(scanner.spell(0))
         return self.with_snapshot(lambda snapshot: find(snapshot, self.analyzer, spelling), False, [])
 
     def status(self) -> list[Status]:

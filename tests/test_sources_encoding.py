@@ -138,3 +138,11 @@ def test_a_large_file_of_carriage_returns_keeps_its_lines_and_offsets(bm25, tree
 @pytest.mark.parametrize("data", [b"1%\r2%\rdone\n", b"1%\r" * 50_000 + b"\n", b"half a line end\r"])
 def test_a_progress_bar_is_one_line(data):
     assert detect(data) == "utf-8"
+
+
+def test_a_first_line_feed_makes_a_long_progress_bar_one_line(bm25, tree):
+    path = tree({"app.log": b"loading 1%\r" * 20_000}) / "app.log"
+    bm25("ready")
+    with path.open("ab") as file:
+        file.write(b"done\nready\n")
+    assert bm25("ready").lines == ["app.log:2:ready"]

@@ -96,7 +96,7 @@ class Analyzer:
             in_whole.update(range(first, last + 1))
         for part in range(scanner.count):
             kind = "character" if scanner.marker(part) else "part" if part in in_whole else "word"
-            add(part, part, scanner.stemmed(scanner.spell(part, part)), kind)
+            add(part, part, scanner.stemmed(scanner.spell(part)), kind)
         for whole, (first, last) in enumerate(wholes):
             add(first, last, scanner.stemmed(scanner.spell_whole(whole)), "whole")
         if scanner.has_han and chinese_words:

@@ -8,7 +8,7 @@ from bm25cli.indexing.freshness import trusted
 from bm25cli.indexing.inspection import checksum_of, judge_head
 from bm25cli.indexing.windows import WINDOW, resume_point
 from bm25cli.sources.compressed import CopySource
-from bm25cli.sources.encoding import detect_encoding
+from bm25cli.sources.encoding import HEAD_SIZE, detect_encoding
 from bm25cli.sources.reader import FileSource
 from bm25cli.store.traits import Traits
 
@@ -93,9 +93,11 @@ def _is_intact(former: Former, path: bytes, source: FileSource) -> bool:
 
 
 def _has_new_encoding(source: FileSource, start: int, encoding: str) -> bool:
-    """ASCII changes no decision, and good UTF-8 does not change one for UTF-8."""
+    """ASCII changes no decision, and good UTF-8 does not change one for UTF-8, once a line feed has been seen."""
     import codecs
 
+    if b"\n" not in source.read(0, min(start, HEAD_SIZE)):
+        return detect_encoding(source) != encoding
     decoder = codecs.getincrementaldecoder("utf-8" if encoding == "utf-8" else "ascii")()
     try:
         for at in range(start, source.size, WINDOW):

@@ -8,8 +8,10 @@ from bm25cli.kernels.clock import RECORD_MARK, order_evidence
 from bm25cli.kernels.dictionary import DictionaryWriter
 from bm25cli.kernels.hashing import spelling_hash, term_of
 from bm25cli.kernels.packing import ColumnWriter, Output
-from bm25cli.kernels.scanner import RUN, Scanner, is_id
+from bm25cli.kernels.postings import COUNT_MASK
+from bm25cli.kernels.scanner import Scanner, is_id
 from bm25cli.kernels.sorter import Sorter
+from bm25cli.kernels.splitter import RUN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +27,10 @@ UNLISTED = b" unlisted"
 COLOURED = b" coloured"
 
 _MIXED_CLOCKS = 7
+# A slot has two items. One is a spelling's hash. The other is its number, then these two bits, then 32 bits for its
+# value in the current passage.
+_LISTED = 1
+_TAKEN = 2
 
 # For the body and each field: its words, and the passages that have any. For log records: how many have a level and
 # a time; the least and greatest stamp; their kind; and bits for dates that may be day-first (4), that cannot be (1)
@@ -35,30 +41,18 @@ EXTENT_TOTALS = (
 )  # fmt: skip
 
 
-def _count_in(table: Buffer, slot: int, postings: Buffer, first: int, size: int) -> int:
-    """Counts one occurrence, without a branch, and returns its posting: the one at `size`, unless the spelling has one
-    from `first` on."""
-    entry = table[slot + 1]
-    number = entry - (entry >> 32 << 32)
-    postings[size] = number >> 2 << 32
-    latest = entry >> 32
-    latest = size if latest < first else latest
-    postings[latest] += 1
-    table[slot + 1] = latest << 32 | number
-    return latest
-
-
 class Inverter:
     def __init__(self, scanner: Scanner, cut_words: Callable[[str], bytes], expected_bytes: int) -> None:
         """`cut_words` gives the Chinese words of a text, each followed by a space."""
         self.scanner = scanner
         self.cut_words = cut_words
-        # Two items a slot: a spelling's hash; then its latest posting, its number, and two bits: taken, listed.
         self._make_table(max(10, min(20, system.bit_length(expected_bytes) - 6)))
         self.terms = zeros("Q", 1 << self.table_bits)  # by spelling number
         # The spelling's number above the value, in the order of the passages.
         self.postings = zeros("Q", min(expected_bytes + 1024, 1 << 23), expected_bytes > 1 << 23)
-        self.posting_of = zeros("i", 1024)  # by word of the current passage
+        self.slots = zeros("i", 1024)  # by word of the current passage
+        self.touched = zeros("i", 1024)  # the same, each once
+        self.touched_count = 0
         self.passage_ends = zeros("I", min(expected_bytes + 1, 1 << 20))
         self.lengths = zeros("I", len(self.passage_ends))
         self.field_lengths = zeros("q", 5)
@@ -74,6 +68,7 @@ class Inverter:
         self.table_bits = bits
         self.sorting_space = zeros("I", 6 << bits, True)
         self.table = cast(cast(self.sorting_space[: 4 << bits], "B"), "Q")
+        self.scanner.fetch_from(self.table, bits)
 
     def clear(self) -> None:
         """Starts the next segment in the same memory, as fresh pages cost more than clearing old ones."""
@@ -82,7 +77,6 @@ class Inverter:
             table[at] = 0
         self.spellings = 0
         self.size = 1
-        self.first_posting = 1
         self.passages = 0
         self.vocabulary.size = 0
         self.vocabulary.put(10, 1)
@@ -112,7 +106,7 @@ class Inverter:
                 first_span = span
             else:
                 scanner.scan(text, start, end, 0, 0)
-            self._add_words()
+            self._add_words(first_span < span)
             if first_span < span:
                 self._add_fields(cuts, first_span, span)
             self._end_passage()
@@ -136,40 +130,46 @@ class Inverter:
             if kind >= 4:
                 self.totals[15] |= 4 | order_evidence(stamp)
 
-    def _add_words(self) -> int:
+    def _add_words(self, has_fields: bool) -> int:
         scanner = self.scanner
-        count = scanner.count
-        words = count + scanner.whole_count + scanner.has_colours
-        if self.size + words >= len(self.postings) or 2 * (self.spellings + words + 1) > len(self.terms):
-            self._reserve(words + 1)
-        if words > len(self.posting_of):
-            self.posting_of = zeros("i", 2 * words)
-        self.first_posting = self.size
-        words = count + scanner.whole_count
-        table = system.words_of(self.table)
-        hashes = system.words_of(scanner.hashes)
-        postings = system.words_of(self.postings)
-        posting_of = system.ints_of(self.posting_of)
-        shift = 64 - self.table_bits
-        for index in range(words):
-            system.prefetch(self.table, 2 * (hashes[index] >> shift))
-        size = first = self.size
-        for index in range(words):
-            slot = 2 * (hashes[index] >> shift)
-            is_listed = table[slot + 1] & 1
-            if table[slot] != hashes[index] or not (is_listed or (index >= count and self._is_identifier(index))):
-                self.size = size
-                slot = self._meet(index)
-                size = self.size
-            latest = _count_in(table, slot, postings, first, size)
-            size += latest == size
-            posting_of[index] = latest
-        self.size = size
+        words = scanner.count + scanner.whole_count
+        chinese = self.cut_words(scanner.han_runs(0, scanner.count)) if scanner.has_han else b""
+        # No slot may move until the passage ends. A field has fewer Chinese words than twice its characters.
+        self._reserve(words + 2 + (len(chinese) >> 2) + 2 * scanner.count * (scanner.has_han and has_fields))
+        self._count_words(0, scanner.count)
+        self._count_words(scanner.count, words)
         if scanner.has_colours:
             self._count(self._plain_slot(spelling_hash(COLOURED)))
         if scanner.has_han:
-            self._add_chinese(0, count, 0)
+            self._add_chinese(chinese, 0)
         return 0
+
+    def _count_words(self, first: int, end: int) -> int:
+        """Of parts or of wholes. It is `_count` for each, with all that it needs in registers."""
+        table = system.words_of(self.table)
+        hashes = system.words_of(self.scanner.hashes)
+        slots = system.ints_of(self.slots)
+        touched = system.ints_of(self.touched)
+        count = self.touched_count
+        shift = 64 - self.table_bits
+        for word in range(first, end):
+            slot = 2 * (hashes[word] >> shift)
+            entry = table[slot + 1]
+            if table[slot] != hashes[word] or not (entry >> 32 & _LISTED or (first and self._is_identifier(word))):
+                self.touched_count = count
+                slot = self._meet(word)
+                entry = table[slot + 1]
+                count = self.touched_count
+            slots[word] = touched[count] = slot
+            count += entry & COUNT_MASK == 0
+            table[slot + 1] = entry + 1
+        self.touched_count = count
+        return 0
+
+    def _count(self, slot: int) -> None:
+        self.touched[self.touched_count] = slot
+        self.touched_count += self.table[slot + 1] & COUNT_MASK == 0
+        self.table[slot + 1] += 1
 
     def _is_identifier(self, word: int) -> bool:
         return self.scanner.wholes[3 * (word - self.scanner.count) + 2] != RUN
@@ -180,18 +180,21 @@ class Inverter:
         slot = self._slot(scanner.hashes[word])
         is_part = word < scanner.count
         is_new = self.table[slot + 1] == 0
-        must_list = self.table[slot + 1] & 1 == 0 and (is_part or not self._is_identifier(word))
+        must_list = self.table[slot + 1] >> 32 & _LISTED == 0 and (is_part or not self._is_identifier(word))
         if is_new or must_list:
-            size = scanner.spell(word, word) if is_part else scanner.spell_whole(word - scanner.count)
+            size = scanner.spell(word) if is_part else scanner.spell_whole(word - scanner.count)
             if is_new:
                 self._claim(slot, scanner.hashes[word], 0)
             if must_list:
                 self._list(slot, size)
             if is_new:
-                self.terms[(self.table[slot + 1] & 0x7FFFFFFF) >> 2] = scanner.term(size)
+                self.terms[self.table[slot + 1] >> 34] = scanner.term(size)
         return slot
 
     def _reserve(self, count: int) -> None:
+        if count >= len(self.slots):
+            self.slots = zeros("i", 2 * count)
+            self.touched = zeros("i", 2 * count)
         if self.size + count > len(self.postings):
             self.postings = grown(self.postings[: self.size], "Q", 2 * (self.size + count))
         while 2 * (self.spellings + count) > len(self.terms):
@@ -212,7 +215,7 @@ class Inverter:
 
     def _claim(self, slot: int, spelling: int, term: int) -> None:
         self.table[slot] = spelling
-        self.table[slot + 1] = self.spellings << 2 | 2
+        self.table[slot + 1] = (self.spellings << 2 | _TAKEN) << 32
         self.terms[self.spellings] = term
         self.spellings += 1
 
@@ -222,7 +225,8 @@ class Inverter:
             return 0
         if self.is_log and is_id(system.bytes_of(self.scanner.spelled), size):
             return 0
-        self.table[slot + 1] |= 1
+        flag = _LISTED
+        self.table[slot + 1] |= flag << 32
         self.vocabulary.reserve(size + 1)
         for at in range(0, size, 8):
             self.vocabulary.put(system.load64(self.scanner.spelled, at), min(size - at, 8))
@@ -236,27 +240,17 @@ class Inverter:
             self._claim(slot, spelling, term_of(spelling))
         return slot
 
-    def _count(self, slot: int) -> int:
-        latest = _count_in(
-            system.words_of(self.table), slot, system.words_of(self.postings), self.first_posting, self.size
-        )
-        self.size += latest == self.size
-        return latest
-
-    def _add_chinese(self, first: int, end: int, field: int) -> None:
-        found = self.cut_words(self.scanner.han_runs(first, end))
+    def _add_chinese(self, found: bytes, field: int) -> None:
         words = found
-        self._reserve(len(found) >> 2)
         start = 0
         for at in range(len(found)):
             if words[at] == 32:
                 if at - start > 4:
                     slot = self._plain_slot(spelling_hash(found[start:at]))
-                    if field == 0:
+                    if field == 0 or self.table[slot + 1] & COUNT_MASK == 0:
                         self._count(slot)
-                    else:
-                        is_counted = self.table[slot + 1] >> 32 >= self.first_posting
-                        self._count_in_field(self.table[slot + 1] >> 32 if is_counted else self._count(slot), field)
+                    if field:
+                        self._count_in_field(slot, field)
                 start = at + 1
 
     def _add_fields(self, cuts: Cuts, first_span: int, end_span: int) -> None:
@@ -268,20 +262,30 @@ class Inverter:
             first = scanner.part_from(cuts.spans[3 * span], part)
             part = scanner.part_from(cuts.spans[3 * span + 1], first)
             for each in range(first, part):
-                self._count_in_field(self.posting_of[each], field)
+                self._count_in_field(self.slots[each], field)
             self.field_lengths[field] += part - first
             while whole < scanner.whole_count and scanner.wholes[3 * whole + 1] < part:
                 if scanner.wholes[3 * whole] >= first:
-                    self._count_in_field(self.posting_of[scanner.count + whole], field)
+                    self._count_in_field(self.slots[scanner.count + whole], field)
                 whole += 1
             if scanner.has_han:
-                self._add_chinese(first, part, field)
+                self._add_chinese(self.cut_words(scanner.han_runs(first, part)), field)
 
-    def _count_in_field(self, posting: int, field: int) -> None:
-        one = self.postings[posting] >> (17 + 3 * field) & 7 < 7
-        self.postings[posting] += one << (17 + 3 * field)
+    def _count_in_field(self, slot: int, field: int) -> None:
+        one = self.table[slot + 1] >> (17 + 3 * field) & 7 < 7
+        self.table[slot + 1] += one << (17 + 3 * field)
 
     def _end_passage(self) -> int:
+        table = system.words_of(self.table)
+        postings = system.words_of(self.postings)
+        touched = system.ints_of(self.touched)
+        size = self.size
+        for index in range(self.touched_count):
+            entry = table[touched[index] + 1]
+            table[touched[index] + 1] = entry >> 32 << 32
+            postings[size + index] = entry >> 34 << 32 | entry - (entry >> 32 << 32)
+        self.size += self.touched_count
+        self.touched_count = 0
         if self.passages == len(self.lengths):
             self.lengths = grown(self.lengths, "I", 2 * self.passages)
             self.passage_ends = grown(self.passage_ends, "I", 2 * self.passages)

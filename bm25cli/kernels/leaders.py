@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bm25cli.kernels.buffers import grown, zeros
-from bm25cli.kernels.clock import instant
+from bm25cli.kernels.clock import NO_TIME, instant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 # Scores are compared in these units, so that sums that differ only by rounding are equal.
 SCORE_UNITS = 2.0**36
-EARLIEST = -(2**62)  # also the time of what has none
-LATEST = 2**62
+EARLIEST = NO_TIME
+LATEST = -NO_TIME
 
 
 def in_units(score: float) -> int:

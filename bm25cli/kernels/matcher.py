@@ -45,7 +45,7 @@ class Matcher:
             if self.initials[scanner.packed[scanner.places[part]]]:
                 term = self.known.get(scanner.hashes[part])
                 if term is None:
-                    term = self.known[scanner.hashes[part]] = scanner.term(scanner.spell(part, part))
+                    term = self.known[scanner.hashes[part]] = scanner.term(scanner.spell(part))
                 self.terms[4 * part] = term
         for whole in range(scanner.whole_count):
             part = scanner.wholes[3 * whole]
@@ -111,7 +111,7 @@ class Matcher:
         scanner = self.scanner
         if at >= scanner.count or self.terms[4 * at] < 0:
             return -1
-        if scanner.spelling(scanner.spell(at, at)).startswith(prefix):
+        if scanner.spelling(scanner.spell(at)).startswith(prefix):
             return at + 1
         run = self.terms[4 * at + 1]
         if run >= 0 and scanner.spelling(scanner.spell_whole(run)).startswith(prefix):

@@ -8,7 +8,6 @@ from bm25cli.kernels.stamps cimport Patterns, Reading
 
 ctypedef unsigned long long u64
 
-cdef u64 ONES
 
 @cython.final
 cdef class RecordCutter:
@@ -34,8 +33,6 @@ cdef class RecordCutter:
     @cython.locals(at=Place, stop=Place)
     cdef Place search(self, Reading reading, Text data, Place start, Place end) noexcept
 
-cdef u64 matching_bytes(u64 word, u64 byte) noexcept
-@cython.locals(found=u64)
 cdef Place line_end(Text data, Place at, Place size) noexcept
-@cython.locals(data=Text, size=Place, at=Place, digits=Place, colon=Place)
+@cython.locals(data=Text, size=Place, at=Place, digits=Place)
 cpdef bint may_hold_stamps(bytes head)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 MAX_RECORD_LINES = 1000
 SEARCHED_BYTES = 200  # of a line, for a stamp that may stand anywhere
-ONES = 0x0101010101010101
 
 # What a line is.
 TRACE = 0  # blank, indented or part of a stack trace
@@ -148,22 +147,9 @@ class RecordCutter:
         return -1
 
 
-def matching_bytes(word: int, byte: int) -> int:
-    """0 if none of the word's eight bytes is `byte`; else the lowest bit set is the top bit of the first that is."""
-    word ^= ONES * byte
-    return system.wrap(word - ONES) & ~word & ONES << 7
-
-
 def line_end(data: bytes, at: int, size: int) -> int:
-    """The place of the next line end, or `size`. It tests eight bytes at a time."""
-    while at + 8 <= size:
-        found = matching_bytes(system.read64(data, at), ord("\n"))  # type: ignore[arg-type]
-        if found != 0:
-            return at + system.bit_length(found ^ (found - 1)) // 8 - 1
-        at += 8
-    while at < size and data[at] != ord("\n"):
-        at += 1
-    return at
+    """The place of the next line end, or `size`."""
+    return system.find_byte(data, ord("\n"), at, size) if at < size else at
 
 
 def may_hold_stamps(head: bytes) -> bool:
@@ -176,11 +162,9 @@ def may_hold_stamps(head: bytes) -> bool:
         if digits == 6:
             return True
         at += 1
-    for at in range(0, size, 8):
-        if at + 8 <= size and matching_bytes(system.read64(data, at), ord(":")) == 0:  # type: ignore[arg-type]
-            continue
-        for colon in range(max(at, 1), min(at + 8, size - 2)):
-            if data[colon] == ord(":") and is_digit(data[colon - 1]):
-                if is_digit(data[colon + 1]) and is_digit(data[colon + 2]):
-                    return True
+    at = system.find_byte(data, ord(":"), 1, size) if size else 0
+    while at < size - 2:
+        if is_digit(data[at - 1]) & is_digit(data[at + 1]) & is_digit(data[at + 2]):
+            return True
+        at = system.find_byte(data, ord(":"), at + 1, size)
     return False

@@ -2,12 +2,8 @@ cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.packing cimport Longs, Output, Pages, i64, u8, u64
 
-cdef u64 _EIGHTS, _BELOW_128
-cdef bytes _TABLE_BYTES
-cdef const unsigned char* _TABLES
+cdef u64 _BELOW_128
 
-@cython.locals(table=u8[::1], byte=int, bit=int, mask=u64)
-cdef bytes _tables()
 @cython.locals(tables=cython.p_const_uchar, start=Py_ssize_t, word=u64, step=Py_ssize_t, width=Py_ssize_t, mask=u64, number=i64)
 cdef void _read_digits(const unsigned char* data, Py_ssize_t at, unsigned char* widths, Py_ssize_t first, i64* into,
                        Py_ssize_t count, Py_ssize_t stride, i64 bias, i64 total, bint is_summed) noexcept

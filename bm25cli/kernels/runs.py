@@ -6,6 +6,7 @@ The lengths of a run's numbers come first and their digits after, so neither rea
 from __future__ import annotations
 
 from bm25cli.kernels import system
+from bm25cli.kernels.bits import BIT_TABLES, COUNTS_AT, EIGHTS, MASKS_AT, ONES_AT
 from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.packing import Output, Pages
 
@@ -17,29 +18,7 @@ if TYPE_CHECKING:
 _SPARSE = 14
 _ALL_ZERO = 15
 _WIDEST = 49
-_COUNTS_AT = 2048
-_MASKS_AT = 2304
-_EIGHTS = 0x0808080808080808
 _BELOW_128 = 0x7878787878787878
-
-
-def _tables() -> bytes:
-    """For each byte, eight bytes with the places of its ones; then the number of its ones; then masks, by width."""
-    table = zeros("B", _MASKS_AT + 8 * 64)
-    for byte in range(256):
-        for bit in range(8):
-            if byte >> bit & 1:
-                table[8 * byte + table[_COUNTS_AT + byte]] = bit
-                table[_COUNTS_AT + byte] += 1
-    mask = 0
-    for bit in range(64):
-        system.store64(table, _MASKS_AT + 8 * bit, mask)
-        mask = 2 * mask + 1
-    return system.to_bytes(table, len(table))
-
-
-_TABLE_BYTES = _tables()
-_TABLES = _TABLE_BYTES
 
 
 class RunWriter:
@@ -144,13 +123,13 @@ def _read_digits(
     is_summed: bool,
 ) -> None:  # fmt: skip
     """`stride` numbers fit in one word. Up to three items after the `count` are overwritten."""
-    tables = _TABLES
+    tables = BIT_TABLES
     start = 0
     while start < count:
         word = system.read64(data, at >> 3) >> (at & 7)
         for step in range(stride):
             width = widths[first + start + step]
-            mask = system.read64(tables, _MASKS_AT + 8 * width)  # type: ignore[arg-type]
+            mask = system.read64(tables, MASKS_AT + 8 * width)  # type: ignore[arg-type]
             number = (word & mask) + mask + bias
             if is_summed:
                 total += number
@@ -211,7 +190,7 @@ class RunReader:
         ones = system.bytes_of(self.ones)
         at = self.at
         found = offsets = 0
-        tables = _TABLES
+        tables = BIT_TABLES
         ones[0] = 127
         while found < count:
             if at >= self.end:
@@ -219,9 +198,9 @@ class RunReader:
             word = system.read64(data, at >> 3) >> (at & 7)
             at += 56
             for _ in range(7):
-                system.write64(ones, 1 + found, system.read64(tables, 8 * (word & 255)) + offsets)  # type: ignore[arg-type]
-                found += tables[_COUNTS_AT + (word & 255)]
-                offsets = (offsets + _EIGHTS) & _BELOW_128
+                system.write64(ones, 1 + found, system.read64(tables, ONES_AT + 8 * (word & 255)) + offsets)  # type: ignore[arg-type]
+                found += tables[COUNTS_AT + (word & 255)]
+                offsets = (offsets + EIGHTS) & _BELOW_128
                 word >>= 8
         first = self.room + 72
         digits = widest = 0

@@ -66,7 +66,7 @@ cdef inline unsigned long long load64(const unsigned char[::1] data, Py_ssize_t 
 cdef inline void store64(unsigned char[::1] data, Py_ssize_t at, unsigned long long number) noexcept nogil:
     memcpy(&data[at], &number, 8)
 
-cdef inline void prefetch(unsigned long long[::1] table, Py_ssize_t at) noexcept nogil:
+cdef inline void prefetch(unsigned long long* table, Py_ssize_t at) noexcept nogil:
     __builtin_prefetch(&table[at])
 
 cdef inline void prefetch_byte(const unsigned char[::1] data, Py_ssize_t at) noexcept nogil:

@@ -6,6 +6,8 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from bm25cli.kernels.buffers import Buffer, Reals
 
 
@@ -23,9 +25,10 @@ def highest_bit(number: int) -> int:
     return number.bit_length() - 1
 
 
-def find_byte(data: bytes, byte: int, start: int, end: int) -> int:
+def find_byte(data: bytes | Buffer, byte: int, start: int, end: int) -> int:
     """Where the byte first is in data[start:end], or else `end`."""
-    found = data.find(byte, start, end)
+    whole: Any = data.obj if isinstance(data, memoryview) else data
+    found: int = whole.find(bytes([byte]), start, end)
     return end if found < 0 else found
 
 

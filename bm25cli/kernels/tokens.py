@@ -56,7 +56,7 @@ class TokenWriter:
         for part in range(scanner.count):
             if part:
                 self._add(32, b"")
-            self._add_word(scanner.hashes[part], scanner.spell(part, part), True)
+            self._add_word(scanner.hashes[part], scanner.spell(part), True)
             while whole < scanner.whole_count and scanner.wholes[3 * whole + 1] == part:
                 self._add(124, b"")
                 self._add_word(

@@ -7,8 +7,8 @@ from itertools import pairwise
 from bm25cli.analysis.analyzer import term_number
 from bm25cli.analysis.stop_words import ENGLISH
 from bm25cli.errors import Bm25Error
+from bm25cli.kernels.folded_text import HAN_MARKER
 from bm25cli.kernels.matcher import ANYTHING, BLANKS, SAME_LINE
-from bm25cli.kernels.scanner import HAN_MARKER
 from bm25cli.search.query import Clause, Term, single_term
 
 TYPE_CHECKING = False
@@ -112,7 +112,7 @@ class Parser:
                 last = scanner.wholes[3 * wholes[part] + 1]
                 unit.whole = scanner.stemmed(scanner.spell_whole(wholes[part]))
             for each in range(part, last + 1):
-                size = scanner.spell(each, each)
+                size = scanner.spell(each)
                 unit.spellings.append(scanner.spelling(size))
                 unit.parts.append(scanner.stemmed(size))
             unit.end = scanner.end_of(last)
