@@ -61,7 +61,7 @@ class Build:
         if spare_memory and plan.merged:
             processes = 1  # nobody is waiting, and one worker makes the fewest segments
         options = {**vars(location.options), "log_formats": list(location.options.log_formats)}
-        arguments = (location.root, location.folder, options, location.holds == INPUT, not location.is_private, work)
+        arguments = (location.root, location.folder, options, location.holds == INPUT, work)
         is_sent_out = processes > 1 or (spare_memory and work > WINDOW)
         pool = ProcessPool(arguments, max(processes, 1)) if is_sent_out else LocalPool(arguments)
         try:

@@ -45,14 +45,11 @@ if TYPE_CHECKING:
 class Worker:
     """Its public methods take and return only what `marshal` can carry."""
 
-    def __init__(
-        self, root: bytes, folder: str, options: dict[str, Any], by_line: bool, durable: bool, expected_bytes: int
-    ) -> None:
+    def __init__(self, root: bytes, folder: str, options: dict[str, Any], by_line: bool, expected_bytes: int) -> None:
         self._base = root.rstrip(b"/") + b"/"
         self._folder = folder
         self._options = IndexOptions(**options)
         self._by_line = by_line
-        self._durable = durable
         self._expected_bytes = expected_bytes
         self._analyzer = Analyzer(self._options)
         self._cuts = Cuts()
@@ -102,12 +99,17 @@ class Worker:
 
     def _index_file(self, file: int, path: bytes) -> None:
         read_at = time.time_ns()
-        with FileSource(self._base + path) as opened:
+        whole_path = self._base + path
+        opened = FileSource(whole_path)
+        text: Source = opened
+        try:  # `with` would take a twentieth of the time that a small file does
             source = BytesSource(opened.read(0, WINDOW)) if opened.size <= WINDOW else opened
-            traits, text = inspect(source, self._base + path, self._options, self._folder)
-            with text:
-                if not traits.skipped:
-                    self._add(file, path, text, traits, 0, text.size)
+            traits, text = inspect(source, whole_path, self._options, self._folder)
+            if not traits.skipped:
+                self._add(file, path, text, traits, 0, text.size)
+        finally:
+            text.close()
+            opened.close()
         self._outcomes.append((file, trusted(opened.signature, read_at), traits.fields()))
 
     def _index_part(self, file: int, path: bytes, traits: Traits, inode: int, size: int, start: int, end: int) -> None:
@@ -151,7 +153,7 @@ class Worker:
         if self._writer is not None and self._extents:
             name = new_name("segment")
             try:
-                self._writer.write(os.path.join(self._folder, name), self._durable)
+                self._writer.write(os.path.join(self._folder, name))
             except OSError as error:
                 raise CopyWriteError(error.errno, error.strerror, self._folder) from None
         self._reports.append((name, self._extents, self._outcomes))

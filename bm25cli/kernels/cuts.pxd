@@ -1,8 +1,12 @@
 cimport cython
+from bm25cli.kernels.packing cimport i64
 
 @cython.final
 cdef class Cuts:
-    cdef public long long[::1] passages, spans, line_starts, line_weights, line_worths
+    cdef public long long[::1] passages, spans
+    cdef i64[::1] line_starts, line_weights, line_worths
+    cdef unsigned char[::1] flags, scratch
+    cdef int[::1] ends
     cdef public Py_ssize_t count, span_count, line_ends
     cdef public bint splits_a_line
 

@@ -13,6 +13,7 @@ TAG = 4
 
 # A longer line is cut into several passages.
 MAX_PASSAGE_BYTES = 1 << 20
+SEARCH_BYTES = 2048  # an outline looks for line ends in this many at a time
 
 
 class Cuts:
@@ -21,7 +22,10 @@ class Cuts:
     def __init__(self) -> None:
         self.passages = zeros("q", 4 * 64)  # start, line, stamp, marks
         self.spans = zeros("q", 3 * 64)  # start, end, field
-        # An outline's notes on its last lines. A weight is the bytes before a line, less carriage returns and marks.
+        # An outline's working space. A line's weight is the bytes before it, less carriage returns and marks.
+        self.flags = zeros("B", SEARCH_BYTES + 32)
+        self.scratch = zeros("B", 272)
+        self.ends = zeros("i", SEARCH_BYTES + 16)
         self.line_starts = zeros("q", 128)
         self.line_weights = zeros("q", 128)
         self.line_worths = zeros("q", 128)

@@ -9,6 +9,7 @@ from bm25cli.kernels.outline import Outline
 MAX_HEADING_BYTES = 512
 MAX_FRONT_MATTER_LINES = 200
 NO_FIELD = -1
+_MARKERS = {"markdown": ord("#"), "asciidoc": ord("="), "org": ord("*")}
 
 
 class Prose(Outline):
@@ -16,7 +17,7 @@ class Prose(Outline):
 
     def __init__(self, text: bytes, cuts: Cuts, whole: bool, markup: str) -> None:
         Outline.__init__(self, text, cuts)
-        self.marker = {"markdown": ord("#"), "asciidoc": ord("="), "org": ord("*")}.get(markup, 0)
+        self.marker = _MARKERS.get(markup, 0)
         self.is_plain = markup == "plain"
         self.whole = whole
         self.wants_title = whole

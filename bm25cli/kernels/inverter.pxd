@@ -1,8 +1,8 @@
 cimport cython
 from bm25cli.kernels cimport system
-from bm25cli.kernels.clock cimport order_evidence
+from bm25cli.kernels.layout cimport Layout
 from bm25cli.kernels.cuts cimport Cuts
-from bm25cli.kernels.packing cimport ColumnWriter, Output, i64, u32, u64
+from bm25cli.kernels.packing cimport Output, i64, u32, u64
 from bm25cli.kernels.dictionary cimport DictionaryWriter
 from bm25cli.kernels.scanner cimport Scanner
 from bm25cli.kernels.hashing cimport spelling_hash, term_of
@@ -18,28 +18,24 @@ cdef class Inverter:
     cdef Sorter sorter
     cdef readonly u32[::1] lengths
     cdef i64[::1] field_lengths
-    cdef readonly i64[::1] totals
     cdef int table_bits
     cdef bint is_log
     cdef Py_ssize_t touched_count
     cdef readonly i64 spellings, size, passages
     cdef readonly Output vocabulary
     cdef Output entries
-    cdef readonly ColumnWriter offsets, lines, extents, stamps, marks
-    cdef readonly list field_columns
+    cdef readonly Layout layout
 
     cdef void _make_table(self, Py_ssize_t bits)
     @cython.locals(table=cython.p_ulonglong, at=Py_ssize_t)
     cpdef void clear(self)
     @cython.locals(scanner=Scanner, field=int, span=Py_ssize_t, first_span=Py_ssize_t, passage=Py_ssize_t,
                    start=Py_ssize_t, end=Py_ssize_t)
-    cpdef void add(self, bytes text, Cuts cuts, i64 extent, bint is_log)
-    @cython.locals(kind=i64, is_first=bint)
-    cdef void _tally_record(self, i64 stamp, i64 marks) noexcept
+    cpdef void add(self, bytes text, Cuts cuts, bint is_log)
     @cython.locals(scanner=Scanner, words=Py_ssize_t, chinese=bytes)
     cdef int _add_words(self, bint has_fields) except -1
     @cython.locals(table=cython.p_ulonglong, hashes=cython.p_ulonglong, slots=cython.p_int, touched=cython.p_int,
-                   count=Py_ssize_t, shift=int, word=Py_ssize_t, slot=Py_ssize_t, entry=u64)
+                   count=Py_ssize_t, shift=int, word=Py_ssize_t, slot=Py_ssize_t, entry=u64, is_listed=u64)
     cdef int _count_words(self, Py_ssize_t first, Py_ssize_t end) except -1
     cdef inline void _count(self, Py_ssize_t slot) noexcept
     cdef inline bint _is_identifier(self, Py_ssize_t word) noexcept
@@ -61,7 +57,7 @@ cdef class Inverter:
     @cython.locals(one=u64)
     cdef inline void _count_in_field(self, Py_ssize_t slot, int field) noexcept
     @cython.locals(table=cython.p_ulonglong, postings=cython.p_ulonglong, touched=cython.p_int, size=Py_ssize_t,
-                   index=Py_ssize_t, entry=u64, field=Py_ssize_t, column=ColumnWriter)
+                   index=Py_ssize_t, entry=u64)
     cdef int _end_passage(self) except -1
     @cython.locals(sorter=Sorter, by_term=u32[::1], count=Py_ssize_t, one_list=i64[::1], writer=DictionaryWriter,
                    rank=Py_ssize_t, size=Py_ssize_t)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import cast, grown, zeros
-from bm25cli.kernels.clock import RECORD_MARK, order_evidence
 from bm25cli.kernels.dictionary import DictionaryWriter
 from bm25cli.kernels.hashing import spelling_hash, term_of
-from bm25cli.kernels.packing import ColumnWriter, Output
+from bm25cli.kernels.layout import Layout
+from bm25cli.kernels.packing import Output
 from bm25cli.kernels.postings import COUNT_MASK
 from bm25cli.kernels.scanner import Scanner, is_id
 from bm25cli.kernels.sorter import Sorter
@@ -26,19 +26,10 @@ UNLISTED = b" unlisted"
 # Colour codes are no words, so an exact search for a piece of one reads the passages that are listed under this.
 COLOURED = b" coloured"
 
-_MIXED_CLOCKS = 7
 # A slot has two items. One is a spelling's hash. The other is its number, then these two bits, then 32 bits for its
 # value in the current passage.
 _LISTED = 1
 _TAKEN = 2
-
-# For the body and each field: its words, and the passages that have any. For log records: how many have a level and
-# a time; the least and greatest stamp; their kind; and bits for dates that may be day-first (4), that cannot be (1)
-# and that must be (2).
-EXTENT_TOTALS = (
-    "words", "with words", "definition", "with definition", "heading", "with heading", "title", "with title",
-    "tag", "with tag", "with level", "with time", "oldest", "newest", "clock", "date order",
-)  # fmt: skip
 
 
 class Inverter:
@@ -56,7 +47,6 @@ class Inverter:
         self.passage_ends = zeros("I", min(expected_bytes + 1, 1 << 20))
         self.lengths = zeros("I", len(self.passage_ends))
         self.field_lengths = zeros("q", 5)
-        self.totals = zeros("q", 16)
         self.vocabulary = Output()
         self.entries = Output()
         self.sorter = Sorter()
@@ -81,18 +71,11 @@ class Inverter:
         self.vocabulary.size = 0
         self.vocabulary.put(10, 1)
         self.entries.size = 0
-        self.offsets = ColumnWriter()
-        self.lines = ColumnWriter()
-        self.extents = ColumnWriter()
-        self.stamps = ColumnWriter()
-        self.marks = ColumnWriter()
-        self.field_columns = [ColumnWriter() for _ in range(4)]
+        self.layout = Layout()
 
-    def add(self, text: bytes, cuts: Cuts, extent: int, is_log: bool) -> None:
-        """Afterwards `totals` has the text's numbers, in the order of `EXTENT_TOTALS`."""
+    def add(self, text: bytes, cuts: Cuts, is_log: bool) -> None:
+        """The caller ends the extent in `layout`."""
         scanner = self.scanner
-        for field in range(16):
-            self.totals[field] = 0
         self.is_log = is_log
         span = 0
         for passage in range(cuts.count):
@@ -110,25 +93,10 @@ class Inverter:
             if first_span < span:
                 self._add_fields(cuts, first_span, span)
             self._end_passage()
-            self.offsets.add(start)
-            self.lines.add(cuts.passages[4 * passage + 1])
-            self.stamps.add(cuts.passages[4 * passage + 2])
-            self.marks.add(cuts.passages[4 * passage + 3] | (RECORD_MARK if is_log else 0))
-            self.extents.add(extent)
-            if is_log:
-                self._tally_record(cuts.passages[4 * passage + 2], cuts.passages[4 * passage + 3])
-
-    def _tally_record(self, stamp: int, marks: int) -> None:
-        kind = marks >> 3 & 7
-        self.totals[10] += marks & 7 != 0
-        if kind:
-            is_first = self.totals[11] == 0
-            self.totals[11] += 1
-            self.totals[12] = stamp if is_first else min(stamp, self.totals[12])
-            self.totals[13] = max(stamp, self.totals[13])
-            self.totals[14] = kind if is_first or kind == self.totals[14] else _MIXED_CLOCKS
-            if kind >= 4:
-                self.totals[15] |= 4 | order_evidence(stamp)
+            self.field_lengths[0] = scanner.count
+            self.layout.add_passage(cuts, passage, is_log, system.longs_of(self.field_lengths))
+            for field in range(5):
+                self.field_lengths[field] = 0
 
     def _add_words(self, has_fields: bool) -> int:
         scanner = self.scanner
@@ -155,7 +123,8 @@ class Inverter:
         for word in range(first, end):
             slot = 2 * (hashes[word] >> shift)
             entry = table[slot + 1]
-            if table[slot] != hashes[word] or not (entry >> 32 & _LISTED or (first and self._is_identifier(word))):
+            is_listed = entry >> 32 & _LISTED | (first > 0 and self._is_identifier(word))
+            if table[slot] != hashes[word] or not is_listed:
                 self.touched_count = count
                 slot = self._meet(word)
                 entry = table[slot + 1]
@@ -292,14 +261,6 @@ class Inverter:
         self.lengths[self.passages] = self.scanner.count
         self.passage_ends[self.passages] = self.size
         self.passages += 1
-        self.field_lengths[0] = self.scanner.count
-        for field in range(4):
-            column = self.field_columns[field]
-            column.add(self.field_lengths[field + 1])
-        for field in range(5):
-            self.totals[2 * field] += self.field_lengths[field]
-            self.totals[2 * field + 1] += self.field_lengths[field] > 0
-            self.field_lengths[field] = 0
         return 0
 
     def finish(self) -> tuple[int, int, Buffer, Buffer]:

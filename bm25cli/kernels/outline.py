@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bm25cli.kernels import system
-from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, Cuts
+from bm25cli.kernels.bits import list_flagged
+from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, SEARCH_BYTES, Cuts
 
 SHORT_TEXT_LINES = 40
 MAX_BYTES = 8192
@@ -25,6 +26,9 @@ LOOKAHEAD = 2 * MAX_LINES + 2
 RING_MASK = 127  # the last 128 lines are kept
 ANY_INDENT = 1 << 30
 
+_TABS = 0x0909090909090909
+_LAST_BYTE = 0x0100000000000000
+
 
 class Outline:
     """One reading of one text. `data` always ends with a line end, so a scan along a line needs no other bound."""
@@ -34,9 +38,9 @@ class Outline:
         self.text = text if text.endswith(b"\n") else text + b"\n"
         self.data = self.text
         self.cuts = cuts
-        self.starts = system.longs_of(cuts.line_starts)
-        self.weights = system.longs_of(cuts.line_weights)
-        self.worths = system.longs_of(cuts.line_worths)
+        self.starts = system.longs_of(self.cuts.line_starts)
+        self.weights = system.longs_of(self.cuts.line_weights)
+        self.worths = system.longs_of(self.cuts.line_worths)
         self.line = 0
         self.opened = 0  # the first line of the last passage
         self.after_blank = True
@@ -59,11 +63,22 @@ class Outline:
         data = self.data
         start = 3 if self.text.startswith(b"\xef\xbb\xbf") else 0
         weight = 0
+        line_ends = system.ints_of(self.cuts.ends)
+        taken = found = searched = 0
         while start < self.size:
-            line_end = system.find_byte(data, 10, start, self.size)
+            while taken == found:
+                found = self._find_line_ends(searched)
+                searched += SEARCH_BYTES
+                taken = 0
+            line_end = searched - SEARCH_BYTES + line_ends[taken]
+            taken += 1
             end = line_end - 1 if line_end > start and data[line_end - 1] == ord("\r") else line_end
             first = start
             indent = 0
+            if start + 8 <= self.size:  # leading tabs, with no branch for each
+                tabs = system.trailing_zeros(system.read64(data, start) ^ _TABS | _LAST_BYTE) >> 3  # type: ignore[arg-type]
+                first += tabs
+                indent = 8 * tabs
             while data[first] in b" \t":
                 indent += 8 if data[first] == ord("\t") else 1
                 first += 1
@@ -82,6 +97,18 @@ class Outline:
         if self.line > SHORT_TEXT_LINES or weight > MAX_BYTES:
             while self.opened < self.line:
                 self._close_passage()
+
+    def _find_line_ends(self, start: int) -> int:
+        """Lists those of the next SEARCH_BYTES, from their start. A search for each would wait for the one before."""
+        data = self.data
+        flags = system.bytes_of(self.cuts.flags)
+        size = min(len(self.text) - start, SEARCH_BYTES)
+        for at in range(size):
+            flags[at] = data[start + at] == ord("\n")
+        for at in range(32):
+            flags[size + at] = 0
+        scratch = system.bytes_of(self.cuts.scratch)
+        return list_flagged(flags, (size + 31) >> 5 << 5, 0, scratch, system.ints_of(self.cuts.ends), 0)
 
     def _note_line(self, start: int, weight: int, worth: int) -> None:
         slot = self.line & RING_MASK

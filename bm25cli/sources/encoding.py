@@ -61,7 +61,7 @@ def detect_encoding(source: Source) -> str | None:
 def with_line_end(codec: str, source: Source, head: bytes) -> str:
     """Carriage returns end lines only in a text that has no line feed: elsewhere they redraw a progress bar."""
     line_feed = "\n".encode(codec)
-    if line_feed in head or "\r".encode(codec) not in head[:-1]:
+    if head.find(line_feed) >= 0 or head.find("\r".encode(codec), 0, -1) < 0:
         return codec
     rest = range(HEAD_SIZE, source.size, _CHUNK_SIZE)
     return codec if any(line_feed in source.read(at, _CHUNK_SIZE) for at in rest) else codec + "\r"
@@ -72,7 +72,7 @@ def detect_codec(source: Source, head: bytes) -> str | None:
 
     The answer rests on the file's head and on its first lines that are not ASCII, so adding lines of ASCII keeps it.
     """
-    if b"\0" in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if 0 in head or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         if wide := _wide_encoding(head):
             return wide
         if is_binary(source):

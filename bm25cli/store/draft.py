@@ -105,6 +105,12 @@ class Draft:
 
     def set_paths(self, paths: list[bytes]) -> None:
         """Renumbers the files. `paths` is sorted; new ones are pending."""
+        self._names_file = ""
+        if not self.paths:
+            self.paths = paths
+            self._signatures = array("q", PENDING) * len(paths)
+            self._traits = array("I", [0]) * len(paths)
+            return
         known = {path: file for file, path in enumerate(self.paths)}
         sources = [known.get(path, -1) for path in paths]
         renumbered = [-1] * (len(self.paths) + 1)
@@ -121,11 +127,11 @@ class Draft:
         for segment in self.segments:
             segment.owners = array("i", map(renumbered.__getitem__, segment.owners))
         self.paths = paths
-        self._names_file = ""
 
     def add_segment(self, name: str) -> DraftSegment:
         """Its extents have no owners yet."""
         make_room_for(len(self.segments))
+        self._sync(name)
         file = SegmentFile(os.path.join(self.location.folder, name))
         self.segments.append(DraftSegment(name, file, array("i", [-1]) * file.extents, array("q", [0]) * file.extents))
         return self.segments[-1]
@@ -146,7 +152,8 @@ class Draft:
         writer.add(text, cuts, 0, len(text), 0, 0, False)
         name = new_name("names")
         sections = {"paths": memoryview(text), "path starts": numbers(starts, "I")}
-        writer.write(os.path.join(self.location.folder, name), not self.location.is_private, sections)
+        writer.write(os.path.join(self.location.folder, name), sections)
+        self._sync(name)
         self._names_file = name
         self._named_folders = set(self.folders)
 
@@ -184,16 +191,17 @@ class Draft:
             "signatures": memoryview(self._signatures + folder_signatures),
         }
         write_sections(os.path.join(location.folder, draft), sections, not location.is_private)
-        self._sync_folder()
+        self._sync("")
         os.replace(os.path.join(location.folder, draft), os.path.join(location.folder, MANIFEST))
-        self._sync_folder()
+        self._sync("")
         if is_last:
             names = {self._names_file, *(segment.name for segment in segments), *(entry.copy for entry in table)}
             remove_unused(location.folder, names)
 
-    def _sync_folder(self) -> None:
-        if os.name == "posix" and not self.location.is_private:
-            descriptor = os.open(self.location.folder, os.O_RDONLY)
+    def _sync(self, name: str) -> None:
+        """A file, or with no name the folder. Doing it here keeps the workers from waiting for the disk."""
+        if not self.location.is_private and (name or os.name == "posix"):
+            descriptor = os.open(os.path.join(self.location.folder, name), os.O_RDWR if name else os.O_RDONLY)
             try:
                 os.fsync(descriptor)
             finally:
