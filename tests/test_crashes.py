@@ -109,7 +109,7 @@ def test_a_disk_with_no_room_at_all(tree, monkeypatch):
     Index(root).update()
     tree({"b.txt": "alpha"})
     with monkeypatch.context() as patch, Index(root) as index:
-        patch.setattr(segment_writer, "write_sections", lambda *_: fill_the_disk())
+        patch.setattr(segment_writer, "write_sections", lambda *_, **__: fill_the_disk())
         with pytest.raises(Bm25Error, match="No space left"):
             index.search("alpha")
     assert len(answer_of(root, refresh=False)[0]) == 1

@@ -12,7 +12,7 @@ from bm25cli import Index, IndexOptions, kernels_compiled
 from bm25cli.analysis.analyzer import Analyzer
 from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.packing import Column, Pages
-from bm25cli.kernels.postings import Cursor
+from bm25cli.kernels.postings import SKIP_BYTES, Cursor
 from bm25cli.kernels.postings_writer import list_of
 from bm25cli.store.merge_policy import segments_to_merge
 from bm25cli.store.segment_writer import packed
@@ -27,20 +27,23 @@ def encoded(postings, passages):
     return list_of(values)
 
 
-def test_the_documented_list_has_the_documented_bytes():
-    rows = re.findall(r"^((?:[0-9a-f]{2} )+) +[a-z]", (DOCS / "format.md").read_text(), re.M)
-    assert bytes(encoded({0: 1, 5: 2, 6: 3}, 7).view[:5]) == bytes.fromhex("".join(rows))
+def test_the_documented_block_has_the_documented_bits():
+    bits = "".join(re.findall(r"^([01 ]+?)   ", (DOCS / "format.md").read_text(), re.M)).replace(" ", "")
+    pages = encoded({0: 1, 5: 2, 6: 3}, 7)
+    assert bytes(pages.view[4 + SKIP_BYTES : pages.size]) == int(bits[::-1], 2).to_bytes(3, "little")
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 31, 32, 127, 128, 129, 1500])
-def test_a_list_reads_back_in_any_order(count):
-    rng = random.Random(count)
-    limit = rng.choice([count + 1, 50_000])
-    values = [1, 1, 1, 2, 1 | 1 << 20, 9, 0xFFFFF, 0xFFFFFFFF]
+@pytest.mark.parametrize("plain", [0, 3, 100, 5000], ids="{} plain values to the others".format)
+@pytest.mark.parametrize("room", [0, 20, 50_000])
+def test_a_list_reads_back_in_any_order(count, plain, room):
+    rng = random.Random(count + plain)
+    limit = count + room + 1
+    values = [*[1] * plain, 2, 1 | 1 << 20, 9, 0xFFFFF, 0xFFFFFFFF]
     postings = {passage: rng.choice(values) for passage in rng.sample(range(limit), count)}
     cursor = Cursor()
     assert cursor.open(encoded(postings, limit), 4, count, limit) == count
-    for passage in rng.sample([*postings, *rng.choices(range(limit), k=100)], count + 100):
+    for passage in rng.sample([*postings, *rng.choices(range(limit), k=100)], 100):
         assert cursor.find(passage) == postings.get(passage, 0)
         assert cursor.rank(passage) == sum(other < passage for other in postings)
 
