@@ -50,7 +50,7 @@ class Index:
         self.analyzer = Analyzer(options)
         self._paths = [os.fspath(path) for path in paths]
         self._places = Places(self._paths, options, self.analyzer, progress)
-        self._session = Session(self._places)
+        self._session = Session(self._places, options)
 
     def search(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Results:
         """`changes` are fields of `SearchOptions`. An empty query finds every passage that passes the filters."""
@@ -78,7 +78,7 @@ class Index:
                     return
                 except DamagedIndexError as error:
                     self._session.condemn(error, results.notes)
-                    found = self.with_snapshot(start, True, results.notes)
+                    found = self.with_snapshot(start, True, results.notes, options)
             raise Bm25Error("the index is damaged as soon as it is written; check the disk of the cache folder")
 
         def indexed() -> Snapshot:
@@ -92,7 +92,7 @@ class Index:
             piped = PipedSearch(spool, indexed, self.options, self.analyzer, options, query, results)
             results.hits = hits(piped.hits())
         else:
-            results.hits = hits(self.with_snapshot(start, options.refresh, results.notes))
+            results.hits = hits(self.with_snapshot(start, options.refresh, results.notes, options))
         return results
 
     def _groups(self, query: str, options: SearchOptions) -> Results:
@@ -100,7 +100,7 @@ class Index:
 
         notes: list[str] = []
         return self.with_snapshot(
-            lambda files: grouped(files, self.analyzer, options, query, notes), options.refresh, notes
+            lambda files: grouped(files, self.analyzer, options, query, notes), options.refresh, notes, options
         )
 
     def histogram(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Histogram:
@@ -110,7 +110,7 @@ class Index:
         chosen = (options or _EVERY_WORD).but(**changes)
         notes: list[str] = []
         return self.with_snapshot(
-            lambda files: histogram(files, self.analyzer, chosen, query, notes), chosen.refresh, notes
+            lambda files: histogram(files, self.analyzer, chosen, query, notes), chosen.refresh, notes, chosen
         )
 
     def occurrences(
@@ -121,7 +121,7 @@ class Index:
 
         chosen = (options or _EVERY_WORD).but(**changes)
         return self.with_snapshot(
-            lambda files: occurrences(files, self.analyzer, chosen, query, quick), chosen.refresh, []
+            lambda files: occurrences(files, self.analyzer, chosen, query, quick), chosen.refresh, [], chosen
         )
 
     def time_range(self, options: SearchOptions | None = None) -> tuple[datetime, datetime] | None:
@@ -129,7 +129,7 @@ class Index:
         from bm25cli.search.occurrences import time_range
 
         chosen = options or _DEFAULTS
-        return self.with_snapshot(lambda files: time_range(files, chosen), chosen.refresh, [])
+        return self.with_snapshot(lambda files: time_range(files, chosen), chosen.refresh, [], chosen)
 
     def tail(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Tail:
         """The hits that are written from now on. It uses no index. Without `options` every word is required."""
@@ -142,9 +142,12 @@ class Index:
             raise Bm25Error("a search with models needs a bm25cli.neural.HybridIndex in place of the Index")
         return find_hits(snapshot, self.analyzer, options, query, results)
 
-    def with_snapshot(self, use: Callable[[Snapshot], Answer], refresh: bool, notes: list[str]) -> Answer:
-        """Calls `use` with the files as they are now, and again after a rebuild if it meets damage."""
-        return self._session.with_snapshot(use, refresh, notes)
+    def with_snapshot(
+        self, use: Callable[[Snapshot], Answer], refresh: bool, notes: list[str], options: SearchOptions | None = None
+    ) -> Answer:
+        """Calls `use` with the files as they are now, and again after a rebuild if it meets damage. The globs and
+        types of `options` may add files that are ignored or hidden."""
+        return self._session.with_snapshot(use, refresh, notes, options)
 
     def update(self, rebuild: bool = False) -> Update:
         return self._session.update(rebuild)
@@ -179,12 +182,12 @@ class Index:
     def files(self, options: SearchOptions | None = None) -> list[str]:
         """The files that a search would cover, as it would print them."""
         from bm25cli.search.filters import selected_files
+        from bm25cli.search.path_order import labels_in_order
 
         def labels(snapshot: Snapshot) -> list[str]:
-            masks = zip(snapshot.views, selected_files(snapshot, options or _DEFAULTS), strict=True)
-            return [label for view, mask in masks for file, label in view.labels() if mask[file]]
+            return labels_in_order(snapshot, selected_files(snapshot, options or _DEFAULTS))
 
-        return self.with_snapshot(labels, (options or _DEFAULTS).refresh, [])
+        return self.with_snapshot(labels, (options or _DEFAULTS).refresh, [], options)
 
     def skipped(self) -> list[tuple[str, str]]:
         """Each file or folder that is not searched, with the reason."""
@@ -196,7 +199,7 @@ class Index:
         """`place` is FILE, for its best passage, or FILE:LINE."""
         chosen = (options or _DEFAULTS).but(top=None, by_file=False, max_count=None, sort="score", read_text=True)
         return self.with_snapshot(
-            lambda snapshot: explain_place(snapshot, self.analyzer, chosen, query, place), chosen.refresh, []
+            lambda snapshot: explain_place(snapshot, self.analyzer, chosen, query, place), chosen.refresh, [], chosen
         )
 
     def near_spellings(self, word: str) -> list[str]:

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
 
-    from bm25cli.search.paths import Places
+    from bm25cli.options import IndexOptions, SearchOptions
+    from bm25cli.search.paths import Place, Places
+    from bm25cli.store.catalog import Catalog
 
     Answer = TypeVar("Answer")
 
@@ -19,31 +21,48 @@ ATTEMPTS = 3  # at anything that meets damage
 
 
 class Session:
-    def __init__(self, places: Places) -> None:
+    def __init__(self, places: Places, shape: IndexOptions) -> None:
+        self._shape = shape
         self._places = places
         self._snapshot: Snapshot | None = None
+        self._selection: object = None  # the globs and types that it was opened for
+        self._brought_back: list[Place] = []  # by those
 
-    def with_snapshot(self, use: Callable[[Snapshot], Answer], refresh: bool, notes: list[str]) -> Answer:
+    def with_snapshot(
+        self, use: Callable[[Snapshot], Answer], refresh: bool, notes: list[str], options: SearchOptions | None
+    ) -> Answer:
         for _ in range(ATTEMPTS - 1):
             try:
-                return use(self.open(refresh, Update(notes)))
+                return use(self.open(refresh, Update(notes), options))
             except DamagedIndexError as error:
                 self.condemn(error, notes)
                 refresh = True
-        return use(self.open(refresh, Update(notes)))
+        return use(self.open(refresh, Update(notes), options))
 
-    def open(self, refresh: bool, update: Update) -> Snapshot:
+    def open(self, refresh: bool, update: Update, options: SearchOptions | None = None) -> Snapshot:
         snapshot = self._snapshot
-        if snapshot is not None and not refresh:
+        options = options if options and (options.globs or options.types) else None
+        selection = options and (options.globs, options.types, options.types_not)
+        if snapshot is not None and not refresh and selection == self._selection:
             return snapshot
         if snapshot is not None:
             snapshot.close()
         if self._places.follow_links():
             snapshot = self._snapshot = None
         opened = [(place, catalog) for place in self._places if (catalog := self._places.open(place, update, refresh))]
-        if snapshot is None or [view.catalog for view in snapshot.views] != [catalog for _, catalog in opened]:
+        self._brought_back = []
+        if options:
+            from bm25cli.search.brought_back import with_brought_back
+
+            def open_extra(place: Place) -> Catalog | None:
+                self._brought_back.append(place)
+                return self._places.open(place, update, refresh)
+
+            opened = with_brought_back(opened, self._shape, options, open_extra)
+        if snapshot is None or [(view.place, view.catalog) for view in snapshot.views] != opened:
             self._snapshot = None
             snapshot = self._snapshot = Snapshot(opened)
+        self._selection = selection
         return snapshot
 
     def condemn(self, error: DamagedIndexError, notes: list[str]) -> None:
@@ -51,7 +70,7 @@ class Session:
         from bm25cli.inventory import faults_of
 
         self._snapshot = None
-        keepers = {place.keeper for place in self._places if place.keeper}
+        keepers = {place.keeper for place in (*self._places, *self._brought_back) if place.keeper}
         failing = [keeper for keeper in keepers if keeper.catalog and faults_of(keeper.catalog)]
         for keeper in failing or keepers:
             keeper.condemn(error, Update(notes))

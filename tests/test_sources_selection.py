@@ -1,4 +1,5 @@
 import itertools
+import os
 import random
 import shutil
 import subprocess
@@ -6,7 +7,8 @@ import subprocess
 import pytest
 
 from bm25cli.errors import Bm25Error
-from bm25cli.sources.selection import FILE_TYPES, FileSelector
+from bm25cli.sources.filetypes import FILE_TYPES
+from bm25cli.sources.selection import FileSelector
 
 needs_rg = pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep is not installed")
 FOLDERS = ["", "a/", "a/b/", "b/", "b/a/c/", "d.c/"]
@@ -36,24 +38,28 @@ def test_random_selections_agree_with_ripgrep(tmp_path, monkeypatch):
             with pytest.raises(Bm25Error, match="bad glob"):
                 FileSelector(globs, types, types_not)
         else:
-            accepted = set(filter(FileSelector(globs, types, types_not).accepts, PATHS))
+            accepted = set(accepted_of(FileSelector(globs, types, types_not), PATHS))
             assert accepted == set(ripgrep.stdout.splitlines()), flags
+
+
+def accepted_of(selector, paths):
+    return [path for path in paths if selector.accepts(os.fsencode(path))]
 
 
 def test_the_last_glob_wins_but_not_inside_an_excluded_folder():
     selector = FileSelector(["*.c", "!x*", "xy.c", "!vendor/"], [], [])
     paths = ["a.c", "s/x.c", "s/xy.c", "a.h", "s/vendor/t/a.c", "\udcff\n.c"]
-    assert list(filter(selector.accepts, paths)) == ["a.c", "s/xy.c", "\udcff\n.c"]
+    assert accepted_of(selector, paths) == ["a.c", "s/xy.c", "\udcff\n.c"]
 
 
 def test_globs_that_would_make_a_backtracking_matcher_hang():
-    assert not FileSelector(["*a" * 40 + "b", "{a,b}" * 60 + "c", "**/a/" * 30 + "b"]).accepts("a/" * 60 + "a" * 200)
+    assert not FileSelector(["*a" * 40 + "b", "{a,b}" * 60 + "c", "**/a/" * 30 + "b"]).accepts(b"a/" * 60 + b"a" * 200)
 
 
 def test_the_log_type_takes_rotated_files():
-    assert all(map(FileSelector(types=["log"]).accepts, ["a.log", "s/a.log.2.gz", "syslog.1"]))
-    assert not FileSelector(types=["log"]).accepts("log.py")
-    assert FileSelector(types=FILE_TYPES).accepts("a.rs")
+    assert all(map(FileSelector(types=["log"]).accepts, [b"a.log", b"s/a.log.2.gz", b"syslog.1"]))
+    assert not FileSelector(types=["log"]).accepts(b"log.py")
+    assert FileSelector(types=FILE_TYPES).accepts(b"a.rs")
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("pyton", "python"), ("rs", "rust"), ("yml", "yaml")])

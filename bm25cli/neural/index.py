@@ -59,7 +59,7 @@ class HybridIndex(Index):
                     view.update(encoder, wanted, self._progress)
             return sum(view.embedded for view in views) - before
 
-        return self.with_snapshot(update, chosen.refresh, notes)
+        return self.with_snapshot(update, chosen.refresh, notes, chosen)
 
     def search(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Results:
         options = (options or SearchOptions()).but(**changes)
@@ -97,7 +97,7 @@ class HybridIndex(Index):
             return super().explain(query, place, options)
         plain = super().explain(query, place, options.without_models())
         results = self.search(query, options, top=DEEPEST_RANK, refresh=False)
-        snapshot = self.with_snapshot(lambda snapshot: snapshot, False, [])
+        snapshot = self.with_snapshot(lambda snapshot: snapshot, False, [], options)
         path, line = split_place(place)
         located = snapshot.locate(path)
         if located is None or not snapshot.views[located[0]].extents_of(located[1]):

@@ -50,7 +50,7 @@ class Filters:
         """Globs have ripgrep's rules, which the cluster lacks, so they are matched here."""
         selector = FileSelector(options.globs, options.types, options.types_not)
         for source in states(self._cluster, self._index, self._scope, problems):
-            if selector.accepts(os.fsdecode(below_root(path_in(source), source["state"]["depth"]))):
+            if selector.accepts(below_root(path_in(source), source["state"]["depth"])):
                 yield source
 
     def _record_filters(self, options: SearchOptions, census: Census, results: Results) -> list[Json]:

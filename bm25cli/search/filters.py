@@ -9,13 +9,14 @@ from bm25cli.search.execution import EXCLUDED, FINDS, REQUIRED, Execution
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
 
     from bm25cli.options import SearchOptions
     from bm25cli.search.context import Context
     from bm25cli.search.query import Clause
     from bm25cli.search.records import RecordFilter
     from bm25cli.search.snapshot import Snapshot
+    from bm25cli.sources.selection import FileSelector
 
     Masks = list[bytearray]  # a flag for each file of each view
 
@@ -25,20 +26,19 @@ def selected_files(snapshot: Snapshot, options: SearchOptions) -> Masks:
     masks = [bytearray(view.in_scope) for view in snapshot.views]
     if options.globs or options.types or options.types_not:
         for view, mask in zip(snapshot.views, masks, strict=True):
-            accepts = path_selector(options, view.place.prefix)
-            for file, label in view.labels() if not view.place.files else ():
-                mask[file] = accepts(label[len(view.place.prefix) :])
+            accepts = path_selector(options, view.place.prefix).accepts
+            for files in view.ranges() if not view.place.files else ():
+                mask[files.start : files.stop] = map(accepts, view.relatives(files))
     return masks
 
 
-def path_selector(options: SearchOptions, folder: str) -> Callable[[str], bool]:
+def path_selector(options: SearchOptions, folder: str) -> FileSelector:
     """Judges the paths below a folder. Globs are anchored at the current folder, if PATH is in it, or else at PATH."""
     from bm25cli.sources.selection import FileSelector
 
-    selector = FileSelector(options.globs, options.types, options.types_not)
     here = os.path.relpath(folder or ".").replace(os.sep, "/")
     lead = "" if here == "." or here.partition("/")[0] == ".." else here + "/"
-    return lambda path: selector.accepts(lead + path)
+    return FileSelector(options.globs, options.types, options.types_not, os.fsencode(lead))
 
 
 class Filters:

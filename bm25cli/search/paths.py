@@ -31,11 +31,16 @@ class Place:
         self.prefix = prefix  # what a folder's printed paths start with
         self.files = files or {}  # relative to `folder`: as typed
         self.holds = holds
+        self.is_typed = True  # or else a glob or a type brought its files back
+        self.positions: dict[bytes, int] = {}  # among the PATHs as typed: of each file, or under b"" of all
         self.keeper: Keeper | None = None
         self.within = b""  # the folder relative to the index's root
 
     def rooted(self, path: bytes) -> bytes:
         return self.within + b"/" + path if self.within else path
+
+    def position_of(self, path: bytes) -> int:
+        return self.positions[path if path in self.positions else b""]
 
     def encloses(self, other: Place) -> bool:
         """Whether this is a folder with the other, or one of its files, below it."""
@@ -57,7 +62,9 @@ class Places:
         self._keepers: dict[str, Keeper] = {}
         self._spools: list[Spool] = []
         self._targets: list[Target] = []
+        self._positions: dict[str, int] = {}
         for path in paths or [""]:
+            self._positions.setdefault(path, len(self._positions))
             try:
                 mode = stat.S_IFIFO if path == "-" else os.stat(path or ".").st_mode
                 whole = path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
@@ -75,7 +82,7 @@ class Places:
 
                 self._spools.append(Spool(path))
         self._unread = list(self._spools)
-        self._places = _places_of(self._targets)
+        self._places = _places_of(self._targets, self._positions)
 
     def follow_links(self) -> bool:
         """Whether a PATH now leads somewhere else, as `current` or `latest.log` will. The places then follow it."""
@@ -86,7 +93,7 @@ class Places:
         if targets == self._targets:
             return False
         self._targets = targets
-        self._places = _places_of(targets) + [place for place in self._places if place.holds == INPUT]
+        self._places = _places_of(targets, self._positions) + [place for place in self._places if place.holds == INPUT]
         return True
 
     def __iter__(self) -> Iterator[Place]:
@@ -102,6 +109,7 @@ class Places:
         """What can be read only once is copied to a temporary file, which is indexed beside it."""
         folder, name = os.path.split(spool.finish())
         place = Place(os.fsencode(folder), "", {os.fsencode(name): spool.label}, INPUT)
+        place.positions[b""] = self._positions[spool.path]
         location = Location(place.folder, self._options, INPUT)
         location.folder, location.is_private = folder, True
         place.keeper = self._keeper(location)
@@ -164,11 +172,13 @@ class Places:
         self._spools.clear()
 
 
-def _places_of(targets: Sequence[Target]) -> list[Place]:
+def _places_of(targets: Sequence[Target], positions: dict[str, int]) -> list[Place]:
     """In the order of their printed paths, which breaks ties, so a folder splits the files around it."""
     folders: dict[bytes, str] = {}
     files: dict[bytes, str] = {}
+    position_of: dict[bytes, int] = {}
     for typed, _, real, is_folder in targets:
+        position_of.setdefault(real, positions[typed])
         if is_folder:
             folders.setdefault(real, typed if not typed or typed.endswith(("/", os.sep)) else typed + "/")
         else:
@@ -176,12 +186,14 @@ def _places_of(targets: Sequence[Target]) -> list[Place]:
     folder = os.path.commonpath([os.path.dirname(real) for real in files]) if files else b""
     places: list[Place] = []
     for typed, real in sorted((typed, real) for real, typed in (*folders.items(), *files.items())):
+        path = b"" if real in folders else real[len(folder) :].lstrip(b"/")
         if real in folders:
             places.append(Place(real, typed))
         elif places and places[-1].files:
-            places[-1].files[real[len(folder) :].lstrip(b"/")] = typed
+            places[-1].files[path] = typed
         else:
-            places.append(Place(folder, "", {real[len(folder) :].lstrip(b"/"): typed}))
+            places.append(Place(folder, "", {path: typed}))
+        places[-1].positions[path] = position_of[real]
     return places
 
 

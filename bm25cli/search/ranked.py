@@ -32,9 +32,13 @@ def ranked_hits(context: Context, results: Results) -> Iterator[PassageHit]:
     results.documents = context.documents
     results.missing = missing_words(context)
     limit = limit_per_file(options)
-    if limit is None and not options.read_text:
-        return hits
-    return _within_limit(hits, filters, limit, options.read_text)
+    if limit is not None or options.read_text:
+        hits = _within_limit(hits, filters, limit, options.read_text)
+    if options.sort == "path":
+        from bm25cli.search.path_order import in_path_order
+
+        hits = in_path_order(hits, context.snapshot)
+    return hits
 
 
 def _within_limit(hits: Iterator[PassageHit], filters: Filters, limit: int | None, read: bool) -> Iterator[PassageHit]:

@@ -68,6 +68,9 @@ class View:
         """Below the place's folder."""
         return self.catalog.path(file)[self._skip :]
 
+    def relatives(self, files: range) -> list[bytes]:
+        return [path[self._skip :] for path in self.catalog.paths(files.start, files.stop)]
+
     def absolute(self, file: int) -> bytes:
         return os.path.join(self.catalog.root, self.catalog.path(file))
 
@@ -81,10 +84,8 @@ class View:
             if self.place.files:
                 yield from ((file, self.label(file)) for file in files)
             else:
-                paths = self.catalog.paths(files.start, files.stop)
-                yield from zip(
-                    files, [self.place.prefix + os.fsdecode(path[self._skip :]) for path in paths], strict=False
-                )
+                labels = [self.place.prefix + os.fsdecode(path) for path in self.relatives(files)]
+                yield from zip(files, labels, strict=False)
 
     def find(self, absolute: bytes) -> int:
         """The number of the file with this real path, or -1 if it is not in the view."""
@@ -177,7 +178,9 @@ class Snapshot:
 
     def notes(self) -> list[str]:
         """Whoever names a binary file expects it to be searched."""
-        named = [(view, file) for view in self.views if view.place.files for file in view.files()]
+        named = [
+            (view, file) for view in self.views if view.place.files and view.place.is_typed for file in view.files()
+        ]
         labels = [view.label(file) for view, file in named if view.catalog.traits(file).skipped == BINARY]
         return [binary_note(labels)] if labels else []
 

@@ -13,34 +13,46 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-__all__ = ["FILE_TYPES", "FileSelector"]
-
 
 class FileSelector:
-    def __init__(self, globs: Sequence[str] = (), types: Sequence[str] = (), types_not: Sequence[str] = ()) -> None:
+    def __init__(
+        self, globs: Sequence[str] = (), types: Sequence[str] = (), types_not: Sequence[str] = (), lead: bytes = b""
+    ) -> None:
+        """Paths are relative to the folder that is searched. Globs see them with `lead` in front."""
+        self._lead = lead
         parsed = [_parse(line) for glob in globs if (line := trimmed(os.fsencode(glob)))]
         self._globs = GlobSet(parsed) if parsed else None
         self._needs_glob = any(not glob.negated for glob in parsed)
         self._types = _Types(types) if types else None
         self._types_not = _Types(types_not) if types_not else None
+        self.may_bring_back = self._needs_glob or bool(types)
         # Only a negated glob can exclude a folder.
         self._folder_globs = self._globs if any(glob.negated for glob in parsed) else None
         self._excluded_folders = {b"": False}
 
-    def accepts(self, path: str) -> bool:
-        """`path` is a file's, relative to the folder that is searched."""
-        encoded = os.fsencode(path)
-        folder, _, name = encoded.rpartition(b"/")
+    def accepts(self, path: bytes) -> bool:
+        """`path` is a file's."""
+        path = self._lead + path
+        folder, _, name = path.rpartition(b"/")
         if self._folder_globs and self._is_excluded(folder, self._folder_globs):
             return False
         if self._globs:
-            if glob := self._globs.last_match(encoded, False):
+            if glob := self._globs.last_match(path, False):
                 return not glob.negated  # a glob overrules the types
             if self._needs_glob:
                 return False
         if self._types_not and self._types_not.include(name):
             return False
         return self._types is None or self._types.include(name)
+
+    def overrules(self, path: bytes, is_folder: bool) -> bool:
+        """Whether a glob asks for an entry, which is then neither ignored nor hidden."""
+        glob = self._globs.last_match(self._lead + path, is_folder) if self._globs else None
+        return glob is not None and not glob.negated
+
+    def has_type(self, path: bytes) -> bool:
+        """Whether a type asks for a file, which is then not hidden."""
+        return self._types is not None and self._types.include(path.rpartition(b"/")[2])
 
     def _is_excluded(self, folder: bytes, globs: GlobSet) -> bool:
         unjudged = []

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Collection
 
     from bm25cli.options import IndexOptions
+    from bm25cli.sources.selection import FileSelector
 
     Lineage = tuple[tuple[int, int], ...]  # the device and inode of each folder on the way here
 
@@ -40,7 +41,9 @@ class Listing:
 class Walker:
     """Remembers nothing of the tree from one call to the next, so it can be kept while the tree changes."""
 
-    def __init__(self, root: bytes, options: IndexOptions) -> None:
+    def __init__(self, root: bytes, options: IndexOptions, selector: FileSelector | None = None) -> None:
+        """What the `selector` asks for is listed, though it be ignored or hidden. It leaves nothing out."""
+        self._selector = selector
         self.root = root
         self.options = options
         self._base = root.replace(os.sep.encode(), b"/").rstrip(b"/") + b"/"
@@ -123,6 +126,8 @@ class Walker:
                 reason = None
                 if has_rules or name[0] == _DOT:
                     reason = self._why_ignored(path, name, is_folder, rules, listing)
+                    if reason and self._is_asked_for(path, is_folder, reason):
+                        reason = None
                 if reason is None and not is_file:
                     reason = self._why_not_entered(entry, is_folder, lineage)
             except OSError as error:
@@ -148,6 +153,12 @@ class Walker:
                 return None
             listing.hides_logs.add(path.rpartition(b"/")[0])
         return f"ignored by {os.fsdecode(file.path.removeprefix(self._base))}:{glob.line} ({os.fsdecode(glob.text)})"
+
+    def _is_asked_for(self, path: bytes, is_folder: bool, reason: str) -> bool:
+        if self._selector is None:
+            return False
+        is_hidden_file = reason is _HIDDEN and not is_folder
+        return self._selector.overrules(path, is_folder) or (is_hidden_file and self._selector.has_type(path))
 
     def _why_not_entered(self, entry: os.DirEntry[bytes], is_folder: bool, lineage: Lineage) -> str | None:
         if not self.options.follow:

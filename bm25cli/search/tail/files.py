@@ -72,9 +72,10 @@ class Files:
         self._complain = complain
         self._named = [path for path in paths if not os.path.isdir(path or ".")]
         prefixes = [os.path.join(path, "") for path in paths if path not in self._named]
+        selectors = [(prefix, path_selector(search, prefix)) for prefix in prefixes]
         self._folders = [
-            (Walker(os.fsencode(os.path.realpath(prefix)), options), prefix, path_selector(search, prefix))
-            for prefix in prefixes
+            (Walker(os.fsencode(os.path.realpath(prefix)), options, selector), prefix, selector.accepts)
+            for prefix, selector in selectors
         ]
         self._files: dict[Identity, Followed] = {}
         self._copied: dict[Identity, int] = {}  # how much of a rotation's copy was read as the original
@@ -96,7 +97,7 @@ class Files:
         names = [(os.fsencode(path), path) for path in self._named]
         for walker, prefix, accepts in self._folders:
             found = [(path, os.fsdecode(path)) for path in sorted(walker.walk().files)]
-            names += [(os.path.join(walker.root, path), prefix + name) for path, name in found if accepts(name)]
+            names += [(os.path.join(walker.root, path), prefix + name) for path, name in found if accepts(path)]
         listed: dict[Identity, tuple[bytes, str, os.stat_result]] = {}
         for path, label in names:
             try:
