@@ -16,6 +16,7 @@ IN_THE_TREE = (
     ("a phrase of common words with no hit", ['"the of to if"'], ["-iF", "the of to if"]),
     ("-F spin_lock_irqsave, all lines", ["-F", "spin_lock_irqsave"], ["-F", "spin_lock_irqsave"]),
     ("a regex with no literal", ["-E", "[A-Z]{12}[0-9]{4}"], ["[A-Z]{12}[0-9]{4}"]),
+    ("a regex with no literal and no long run of one kind", ["-E", r"\w\s\d\s\w\s\d$"], [r"\w\s\d\s\w\s\d$"]),
 )
 PIPED_BYTES = 100_000_000
 SMALL_PROJECT = 50
@@ -38,7 +39,10 @@ def main() -> None:
         for work, flags in (("in order", ["--sort", "path"]), ("counted", ["-c"]), ("ranked", [])):
             commands = [[*program, *flags, "-F", "spin_lock_irqsave"] for program in ([BM25, "search"], [rg, "-n"])]
             times = [statistics.median(once(command, stdin=piped) for _ in range(3)) for command in commands]
-            report(f"100 MB through standard input, {work}", times[0], times[1], "ripgrep")
+            report(f"a file of 100 MB as standard input, {work}", times[0], times[1], "ripgrep")
+        through_pipe = ["sh", "-c", 'cat "$0" | "$@" --sort path -F spin_lock_irqsave', str(piped)]
+        times = medians([[*through_pipe, BM25, "search"], [*through_pipe, rg, "-n"]], runs=3)
+        report("100 MB through a pipe, in order", times[0], times[1], "ripgrep")
 
         project = Path(scratch, "project")
         project.mkdir()

@@ -118,6 +118,15 @@ def test_quiet_does_not_wait_for_the_end_of_a_pipe(bm25):
         assert process.wait(60) == 0
 
 
+def test_a_file_as_standard_input_is_searched_from_where_it_stands(bm25, tree):
+    root = tree({"in.txt": "disk one\nno\nthe other disk\ndisk\n"})
+    for flags, lines in ((["--sort", "path"], ["2:the other disk", "3:disk"]), ([], ["3:disk", "2:the other disk"])):
+        with open(root / "in.txt", "rb", buffering=0) as file:
+            file.seek(len("disk one\n"))
+            assert bm25("-F", "disk", *flags, stdin=file).lines == lines
+            assert file.read() == b""
+
+
 def test_explain(bm25, tree):
     tree({"a.txt": "spin_lock\nother\n"})
     assert bm25("explain", "-F", "spin_lock", "a.txt:1", "--json").hits[0]["rank"] == 1

@@ -66,7 +66,7 @@ class Batch:
         texts: list[bytes | None] = []
         for at in range(first, end):
             size = reader.read(segment, self.number_of(at, HIT_PASSAGE), file)
-            texts.append(system.to_bytes(reader.text, size) if size >= 0 else None)
+            texts.append(system.to_bytes(reader.stretches.text, size) if size >= 0 else None)
         return texts
 
     def cut_texts(self, first: int, end: int, text: bytes, segment: Segment, extent: int) -> list[bytes | None]:

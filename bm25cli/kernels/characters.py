@@ -1,4 +1,4 @@
-"""What the kernels that read logs ask about a byte, and what they pass over."""
+"""What the kernels that read text ask about a byte, and what they pass over."""
 
 from __future__ import annotations
 
@@ -13,8 +13,12 @@ def is_digit(byte: int) -> bool:
     return ord("0") <= byte <= ord("9")
 
 
+def is_letter_or_digit(byte: int) -> bool:
+    return is_letter(byte) | is_digit(byte)
+
+
 def is_word_byte(byte: int) -> bool:
-    return is_letter(byte) or is_digit(byte) or byte == ord("_") or byte >= 128
+    return is_letter_or_digit(byte) or byte == ord("_") or byte >= 128
 
 
 def letter_at(data: bytes, at: int, end: int) -> bool:

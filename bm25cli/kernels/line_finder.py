@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.sieve import COPIED, RECODED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
     from bm25cli.kernels.buffers import Buffer
     from bm25cli.kernels.packing import Column
     from bm25cli.kernels.postings import Cursor
-    from bm25cli.kernels.shards import Shard
+    from bm25cli.kernels.shards import Segment, Shard, TermKey
+    from bm25cli.kernels.stretches import Stretches
 
     # Smaller is better. Two numbers for the order, then the file and the line's number; then its offset, its bytes
     # with their line end, and its view, shard and passage.
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
 WIDEST_GAP = 4096
 
 
-def passages_with(shard: Shard, cursor: Cursor, terms: Iterable[int]) -> int:
+def passages_with(shard: Shard, cursor: Cursor, terms: Iterable[TermKey]) -> int:
     """A bit for each passage that has one of the terms."""
     bits = zeros("B", (shard.segment.passages >> 3) + 1)
     for term in terms:
@@ -34,6 +36,23 @@ def passages_with(shard: Shard, cursor: Cursor, terms: Iterable[int]) -> int:
             for index in range(cursor.enter(block)):
                 bits[cursor.passages[index] >> 3] |= 1 << (cursor.passages[index] & 7)
     return int.from_bytes(system.to_bytes(bits, len(bits)), "little")
+
+
+def as_flags(passages: int, segment: Segment) -> bytes:
+    """A set of passages that is an integer with a bit for each, as the kernels take it."""
+    return passages.to_bytes(segment.passages // 8 + 1, "little")
+
+
+def spread_bits(bits: bytes, passages: int) -> Buffer:
+    """An item for each passage, which is its bit."""
+    flags = bits
+    values = zeros("I", passages)
+    for at in range(len(bits)):
+        rest = flags[at]
+        while rest and 8 * at + system.trailing_zeros(rest) < passages:
+            values[8 * at + system.trailing_zeros(rest)] = 1
+            rest &= rest - 1
+    return values
 
 
 def flagged_extents(shard: Shard, flags: Column, ignored: int) -> list[tuple[int, int]]:
@@ -46,8 +65,8 @@ def flagged_extents(shard: Shard, flags: Column, ignored: int) -> list[tuple[int
 
 
 class LineFinder:
-    def __init__(self, view: int, number: int, shard: Shard, bits: bytes, lines: Column, sizes: Column) -> None:
-        """`bits` has one for each passage. `lines` has each passage's line, and `sizes` each extent's bytes of text."""
+    def __init__(self, view: int, number: int, shard: Shard, bits: bytes) -> None:
+        """`bits` has one for each passage."""
         shard.segment.load()
         if 8 * len(bits) < shard.segment.passages:
             raise IndexError(len(bits))
@@ -55,8 +74,9 @@ class LineFinder:
         self.number = number
         self.shard = shard
         self.bits = bits
-        self.lines = lines
-        self.sizes = sizes
+        self.lines = shard.segment.column("line")
+        self.sizes = shard.segment.column("extent text bytes")
+        self.flags = shard.segment.column("extent flags")
 
     def holds(self, passage: int) -> bool:
         return self.bits[passage >> 3] >> (passage & 7) & 1 != 0
@@ -97,9 +117,19 @@ class LineFinder:
             found.append((first, segment.offsets.get(first), end))
         return found
 
+    def add_to(self, batch: Stretches, extent: int, file: int, job: int) -> bool:
+        """Adds the extent's stretches. False if they cannot be read straight from the file."""
+        if self.flags.get(extent) & (RECODED | COPIED):
+            return False
+        start = self.shard.segment.starts.get(extent)
+        for passage, first, end in self.stretches(extent):
+            batch.add(file, start + first, end - first, passage, job)
+        return True
+
     def place(
         self,
         data: bytes,
+        size: int,
         spans: Iterable[tuple[int, int]],
         passage: int,
         start: int,
@@ -109,17 +139,16 @@ class LineFinder:
         judge: Judge | None,
         rows: list[Row],
     ) -> int:
-        """Adds a row for each of the lines `spans` of `data`, which starts in `passage`, at `start` of its extent's
-        text and `offset` of the file. The extent starts with line number `first_line`."""
+        """Adds a row for each of the lines `spans` of data[:size], none of which is before `passage`. Byte 0 of `data`
+        counts as byte `start` of the extent's text and `offset` of the file. The extent starts at `first_line`."""
         text = data
-        size = len(data)
         segment = self.shard.segment
         last = min(segment.end_of(segment.extents.get(passage)), segment.passages)
         judged = -1
         key: tuple[int, int] | None = None
         counted = line = 0
         for begin, end in spans:
-            if not 0 <= begin <= end <= size:
+            if not 0 <= begin <= end <= size <= len(data):
                 raise IndexError(begin)
             while passage + 1 < last and segment.offsets.get(passage + 1) <= start + begin:
                 passage += 1

@@ -7,11 +7,15 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.characters import ESCAPE, is_letter_or_digit
+from bm25cli.kernels.stretches import ROW_ITEMS, ROW_PASSAGE, ROW_SIZE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from bm25cli.kernels.packing import Column, Pages
-    from bm25cli.kernels.shards import Segment
+    from bm25cli.kernels.buffers import Buffer
+    from bm25cli.kernels.packing import Column
+    from bm25cli.kernels.shards import Segment, Shard
+    from bm25cli.kernels.stretches import Stretches
 
 # An extent's flags.
 SPLITS_LINE = 1  # a passage starts or ends inside a line
@@ -20,28 +24,21 @@ COPIED = 4  # its offsets are those of the index's copy of a compressed file
 STAMP_WORDS_SHIFT = 3  # the bits from here up sum up the words in a log's time stamps: see stamp_words.py
 
 _LARGEST_SIFTED = 1 << 15
-_LONGEST_FILE_PATH = 4096
+_READ_BEYOND = 64  # bytes, as a phrase may run on into the next passage
+_UNKNOWN_BYTE = 0xFF  # stands for the text that was not read
 _MOST_TRIES = 2000
 
 
 class PassageReader:
-    """Reads one scope's passages into `text`, and keeps the last file open."""
+    """Reads one scope's passages, each with the start of what follows it and then _UNKNOWN_BYTE."""
 
-    def __init__(self, root: bytes, pages: Pages, paths: int, starts: int) -> None:
-        """`paths` and `starts` are where the table of paths has those sections."""
-        self.descriptor = -1
-        self.file = -1
-        self.path = zeros("B", len(root) + _LONGEST_FILE_PATH + 2)
-        memoryview(self.path)[: len(root) + 1] = root + b"/"
-        self.root_size = len(root) + 1
-        self.pages = pages
-        self.paths = paths
-        self.starts = starts
-        self.text = zeros("B", _LARGEST_SIFTED + 64)
+    def __init__(self, stretches: Stretches) -> None:
+        self.stretches = stretches
+        self.stretches.reserve(_LARGEST_SIFTED + _READ_BEYOND + 8)
         self.segment: Segment | None = None
 
-    def read(self, segment: Segment, passage: int, file: int) -> int:
-        """The passage's size, or -1 if it cannot be read straight from its file."""
+    def add(self, segment: Segment, passage: int, file: int) -> bool:
+        """False if the passage cannot be read straight from its file."""
         if segment is not self.segment:
             self.segment = segment
             self.flags: Column = segment.column("extent flags")
@@ -51,91 +48,118 @@ class PassageReader:
         is_last = passage + 1 == segment.end_of(extent)
         size = (self.sizes.get(extent) if is_last else segment.offsets.get(passage + 1)) - start
         if self.flags.get(extent) & (RECODED | COPIED) or not 0 <= size <= _LARGEST_SIFTED:
-            return -1
-        if file != self.file:
-            self._open(file)
-        if system.read_at(self.descriptor, self.text, size, segment.starts.get(extent) + start) != size:
-            return -1
-        return size
+            return False
+        self.stretches.add(file, segment.starts.get(extent) + start, size, passage, 0)
+        return True
 
-    def _open(self, file: int) -> int:
-        self.close()
-        self.file = file
-        pages = self.pages
-        pages.need(self.starts + 4 * file, 8)
-        start = self.paths + pages.number(self.starts + 4 * file, 4)
-        size = self.paths + pages.number(self.starts + 4 * file + 4, 4) - start - 1
-        pages.need(start, size)
-        if size <= _LONGEST_FILE_PATH:
-            for at in range(size):
-                self.path[self.root_size + at] = pages.data[start + at]
-            self.descriptor = system.open_file(self.path, self.root_size + size)
-        return 0
+    def read(self, segment: Segment, passage: int, file: int) -> int:
+        """The passage's size, or -1."""
+        self.stretches.clear()
+        return self.fetch(0) if self.add(segment, passage, file) else -1
+
+    def fetch(self, row: int) -> int:
+        count = self.stretches.fetch(row, 0, _READ_BEYOND)
+        if count < 0:
+            return -1
+        self.stretches.text[count] = _UNKNOWN_BYTE
+        return self.stretches.rows[row + ROW_SIZE]
 
     def close(self) -> None:
-        system.close_file(self.descriptor)
-        self.descriptor = -1
-        self.file = -1
+        self.stretches.close()
 
 
 class Sieve:
     def __init__(self, beginnings: list[bytes]) -> None:
         """For each clause, how each of its parts begins, in lower-case ASCII with a space after each; or nothing."""
-        self.beginnings = beginnings
-        self.anchors = zeros("B", _LARGEST_SIFTED + 64)
+        self.wanted = memoryview(b"\0".join(beginnings) + b"\0")
+        self.firsts = zeros("q", len(beginnings))
+        step = 0
+        for clause in range(len(beginnings)):
+            self.firsts[clause] = step
+            step += len(beginnings[clause]) + 1
+        self.anchors = zeros("B", _LARGEST_SIFTED + 8)
+
+    def sift(self, reader: PassageReader, shard: Shard, allowed: Buffer, bits: Buffer, first: int, end: int) -> int:
+        """Clears, in bits[first:end], those of the allowed passages that cannot hold the first clause."""
+        shard.segment.load()
+        reader.stretches.clear()
+        for passage in range(8 * first, min(8 * end, 8 * len(bits), shard.segment.passages)):
+            if bits[passage >> 3] >> (passage & 7) & 1:
+                file = shard.owner_of(passage)
+                if file >= 0 and allowed[file]:
+                    reader.add(shard.segment, passage, file)
+        state = system.release_interpreter()  # type: ignore[func-returns-value]
+        self._sift_rows(reader, bits)
+        system.resume_interpreter(state)
+        reader.close()
+        return 0
+
+    def _sift_rows(self, reader: PassageReader, bits: Buffer) -> None:
+        for index in range(reader.stretches.count):
+            size = reader.fetch(ROW_ITEMS * index)
+            if size >= 0 and not self.may_hold(reader, size, 0):
+                passage = reader.stretches.rows[ROW_ITEMS * index + ROW_PASSAGE]
+                bits[passage >> 3] ^= 1 << (passage & 7)
 
     def may_hold(self, reader: PassageReader, size: int, clause: int) -> bool:
-        self.wanted = self.beginnings[clause]
-        if not self.wanted:
+        """Whether the clause may start in the passage that was just read."""
+        step = self.firsts[clause]
+        if not self.wanted[step]:
             return True
-        wanted = self.wanted
-        self.reader = reader
-        text = system.bytes_of(reader.text)
+        text = system.bytes_of(reader.stretches.text)
         anchors = system.bytes_of(self.anchors)
-        system.write64(text, size, 0)
-        first = wanted[0]
-        second = wanted[1]
+        first = self.wanted[step]
+        second = self.wanted[step + 1]
         is_single = second == 32
         seen = 0
         for at in range(size):
-            seen |= text[at] | (text[at] == 27) << 7  # colour codes may stand between the parts
-            anchors[at] = (text[at] | 32 == first) & (is_single | (text[at + 1] | 32 == second) | (text[at + 1] == 95))
-        if seen >= 0x80:
+            seen |= text[at] == ESCAPE
+            goes_on = is_single | (text[at + 1] | 32 == second) | (text[at + 1] == 95) | (text[at + 1] >= 0x80)
+            anchors[at] = ((text[at] | 32 == first) & goes_on) | (text[at] >= 0xC0)
+        if seen:  # colour codes may stand between the parts
             return True
         system.write64(anchors, size, 0)
-        self.size = size
         self.tries = 0
-        for at in range(0, size, 8):
-            found = system.read64(anchors, at)
+        for word in range((size + 7) >> 3):
+            found = system.read64(anchors, 8 * word)
             while found:
-                if self._follows(at + (system.trailing_zeros(found) >> 3), 0):
+                at = 8 * word + (system.trailing_zeros(found) >> 3)
+                if self._follows(text, at, step) if text[at] < 0x80 else self._follows_wide(text, at, step):
                     return True
                 found &= found - 1
         return False
 
-    def _follows(self, at: int, step: int) -> bool:
+    def _follows_wide(self, text: Buffer, at: int, step: int) -> bool:
+        """The same from a character beyond ASCII. One of two bytes folds to two letters at most, and the dashes and
+        quotes from U+2000 to U+203F to none."""
+        if text[at] == 0xE2 and text[at + 1] == 0x80:
+            return False
+        if text[at] >= 0xE0 or text[at + 1] >> 6 != 2 or self.wanted[step + 1] == 32:
+            return True
+        return self._follows(text, at + 2, step + 1) or self._follows(text, at + 2, step + 2)
+
+    def _follows(self, text: Buffer, at: int, step: int) -> bool:
         """Whether a part can begin at `at`, and the next ones later in its identifier or at the next word."""
-        text = system.bytes_of(self.reader.text)
-        wanted = self.wanted
+        wanted = system.read_only(self.wanted)
         while wanted[step] != 32:
             while text[at] == 95:
                 at += 1
             if text[at] | 32 != wanted[step] or text[at] < 48:
-                return False
+                return _is_opaque(text[at])
             at += 1
             step += 1
         step += 1
         self.tries += 1
-        if step == len(self.wanted) or self.tries > _MOST_TRIES:
+        if wanted[step] == 0 or self.tries > _MOST_TRIES:
             return True
-        while _is_letter_or_digit(text[at]) or text[at] == 95:
-            if text[at] | 32 == wanted[step] and self._follows(at, step):
+        while is_letter_or_digit(text[at]) or text[at] == 95:
+            if text[at] | 32 == wanted[step] and self._follows(text, at, step):
                 return True
             at += 1
-        while at < self.size and not _is_letter_or_digit(text[at]):
+        while not (is_letter_or_digit(text[at]) or _is_opaque(text[at])):
             at += 1
-        return self._follows(at, step)
+        return self._follows(text, at, step)
 
 
-def _is_letter_or_digit(byte: int) -> bool:
-    return (((byte - 48) & 0xFF) < 10) | ((((byte | 32) - 97) & 0xFF) < 26)
+def _is_opaque(byte: int) -> bool:
+    return (byte >= 0x80) | (byte == ESCAPE)

@@ -8,7 +8,6 @@ cdef long long ANY_LENGTH
                letters=cython.longlong, longest=cython.longlong, length=cython.longlong, span=Py_ssize_t,
                start=Py_ssize_t, end=Py_ssize_t)
 cpdef long long summarise(bytes text, Cuts cuts) except -1
-cdef bint _is_in_run(int byte) noexcept
 cdef bint _is_chinese(const unsigned char* data, Py_ssize_t at, Py_ssize_t size) noexcept
 @cython.locals(missing=Py_ssize_t, byte=cython.uchar)
 cpdef bint may_hide(long long summary, bytes spelling) except -1

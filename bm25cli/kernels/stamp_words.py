@@ -5,7 +5,7 @@ A summary has a bit for each letter of the runs that touch a stamp, one for Chin
 
 from __future__ import annotations
 
-from bm25cli.kernels.characters import after_space, is_digit, is_letter
+from bm25cli.kernels.characters import after_space, is_letter, is_letter_or_digit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,9 +26,9 @@ def summarise(text: bytes, cuts: Cuts) -> int:
     for span in range(cuts.span_count):
         start = cuts.spans[3 * span]
         end = cuts.spans[3 * span + 1]
-        while start > 0 and _is_in_run(data[start - 1]):
+        while start > 0 and is_letter_or_digit(data[start - 1]):
             start -= 1
-        while end < size and _is_in_run(data[end]):
+        while end < size and is_letter_or_digit(data[end]):
             end += 1
         # A space or a Chinese character ends a run. Any other beyond ASCII may fold to letters, or to nothing.
         if start > 0 and data[start - 1] >= 0x80 and not _is_chinese(data, start - 3, size):
@@ -52,16 +52,12 @@ def summarise(text: bytes, cuts: Cuts) -> int:
                 length = 0
                 start += 3
                 continue
-            length = length + 1 if _is_in_run(data[start]) else 0
+            length = length + 1 if is_letter_or_digit(data[start]) else 0
             longest = max(longest, length)
             if is_letter(data[start]):
                 letters |= one << ((data[start] | 32) - ord("a"))
             start += 1
     return min(longest, ANY_LENGTH) << LENGTH_SHIFT | letters
-
-
-def _is_in_run(byte: int) -> bool:
-    return is_letter(byte) or is_digit(byte)
 
 
 def _is_chinese(data: bytes, at: int, size: int) -> bool:

@@ -4,7 +4,7 @@ from cpython.pystate cimport PyThreadState
 from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcpy
 from posix.fcntl cimport AT_SYMLINK_NOFOLLOW, O_CLOEXEC, O_DIRECTORY, O_NONBLOCK, O_RDONLY, open
-from posix.stat cimport fstatat, struct_stat
+from posix.stat cimport fstat, fstatat, struct_stat
 from posix.unistd cimport close, pread
 
 cdef extern from *:
@@ -97,7 +97,17 @@ cdef inline void stat_at(int folder, const unsigned char[::1] names, Py_ssize_t 
         name = <const char*>&names[start]
     if fstatat(folder, name, &status, 0 if follow else AT_SYMLINK_NOFOLLOW):
         found[at] = -1
-        return
+    else:
+        note_status(&status, found, at)
+
+cdef inline void stat_file(int descriptor, int64_t[::1] found) noexcept nogil:
+    cdef struct_stat status
+    if fstat(descriptor, &status):
+        found[0] = -1
+    else:
+        note_status(&status, found, 0)
+
+cdef inline void note_status(struct_stat* status, int64_t[::1] found, Py_ssize_t at) noexcept nogil:
     found[at] = status.st_size
     found[at + 1] = <unsigned long long>status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec
     found[at + 2] = status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec

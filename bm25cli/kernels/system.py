@@ -97,8 +97,17 @@ def close_folder(folder: bytes) -> None:
 
 def stat_at(folder: bytes, names: Buffer, start: int, end: int, follow: bool, found: Buffer, at: int) -> None:
     """Puts size, mtime, ctime and inode at found[at]; the size is -1 if there is no such entry. names[end] is NUL."""
+    _note_status(folder + bytes(names[start:end]), follow, found, at)
+
+
+def stat_file(descriptor: int, found: Buffer) -> None:
+    """The same four numbers, of an open file."""
+    _note_status(descriptor, True, found, 0)
+
+
+def _note_status(file: bytes | int, follow: bool, found: Buffer, at: int) -> None:
     try:
-        status = os.stat(folder + bytes(names[start:end]), follow_symlinks=follow)
+        status = os.stat(file, follow_symlinks=follow)
     except OSError:
         found[at] = -1
         return

@@ -7,7 +7,7 @@ from bm25cli.kernels.leaders import in_units
 from bm25cli.kernels.postings import COUNT_MASK
 from bm25cli.kernels.ranker import BY_PATH, BY_SCORE, BY_TIME, Ranker, Target
 from bm25cli.kernels.scorer import EXCLUDED, FINDS, IN_TEXT, REQUIRED, Scorer
-from bm25cli.kernels.sieve import Sieve
+from bm25cli.kernels.sieve import PassageReader, Sieve
 from bm25cli.options import FIELDS
 from bm25cli.search.passages import PassageHit
 
@@ -133,7 +133,7 @@ class Execution:
         """The best candidates were not enough, so from here on the ranker itself weeds out most of the false ones."""
         if self.context.analyzer.keeps_initials:
             sieve = Sieve([_beginnings(clause) for clause, _ in self.roles])
-            self.ranker.sift_with(sieve, [view.passage_reader() for view in self.context.snapshot.views])
+            self.ranker.sift_with(sieve, [PassageReader(view.stretches()) for view in self.context.snapshot.views])
 
     def at(self, view: int, shard: int, passage: int) -> PassageHit | None:
         """The hit that a passage is, before any bonus; None if it is none."""

@@ -9,6 +9,7 @@ from bm25cli.errors import Bm25Error
 from bm25cli.hits import Printable, Results
 from bm25cli.search.execution import REQUIRED, Execution
 from bm25cli.search.filters import Filters, selected_files
+from bm25cli.search.layout import Passages
 from bm25cli.search.ranked import ranked_hits
 
 TYPE_CHECKING = False
@@ -45,10 +46,7 @@ def passage_at(view: View, file: int, line: int) -> tuple[int, int]:
     """The shard and the passage that hold a line."""
     if line < 1 or not view.reader.lines(file, line, line):
         raise Bm25Error(f"{view.label(file)} has no line {line}")
-    shard, extent = [each for each in view.extents_of(file) if view.catalog.first_line(*each) < line][-1]
-    lines = view.catalog.segments[shard].column("line")
-    before = line - view.catalog.first_line(shard, extent)
-    return shard, [passage for passage in view.passages_of(shard, extent) if lines.get(passage) < before][-1]
+    return Passages(view, file).of_line(line)
 
 
 def locate(context: Context, place: str) -> tuple[int, int, int | None] | str:

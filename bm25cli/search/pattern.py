@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 from bm25cli.errors import Bm25Error
+from bm25cli.kernels import COMPILED, sweeps
 from bm25cli.search import regex_tree as tree
-from bm25cli.search.regex_classes import WORD, compile_search
+from bm25cli.search.regex_classes import compile_search
+from bm25cli.search.regex_matches import Cells, successive
 from bm25cli.search.regex_needs import needs_of, required_texts, texts_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+    from typing import TypeVar
 
     from bm25cli.search.regex_classes import Search
+    from bm25cli.search.regex_matches import Span
 
-    Span = tuple[int, int]
+    Wanted = TypeVar("Wanted")
 
 MAX_PATTERN_CHARACTERS = 100_000
 MAX_PROGRAM_SIZE = 1_000_000
 _SHORTEST_NEEDLE = 3
-# RE2 scans about this many bytes in the time it takes to try one line from Python.
-_BYTES_PER_TRY = 500
+# RE2 scans about this many bytes in the time it takes to try one line from Python, while other threads wait.
+_BYTES_PER_TRY = 2000
 _FREE_TRIES = 16
+_SMALLEST_HALVED = 1 << 14  # bytes
+
+_find = sweeps.find_bytes if COMPILED else bytes.find
 
 
 class Pattern:
@@ -46,19 +53,24 @@ class Pattern:
             self._needle = b""
         if not (self._is_literal and not self._is_folded) and any("\ud800" <= c < "\ue000" for c in text):
             raise Bm25Error("The pattern is not valid UTF-8. Files are decoded first, so type it as text.")
+        self._run = None
+        if COMPILED and regex and not self._needle:
+            from bm25cli.search.regex_runs import run_of
+
+            self._run = run_of(self._tree)
         # Compiled when first needed: most searches never meet a line that takes more than one of them.
         self._programs: dict[type[tree.Writer], tuple[Search, bool]] = {}
-        self._cells: _Cells | None = None
+        self._cells: Cells | None = None
 
     def lines(self, data: bytes, invert: bool = False) -> Iterator[Span]:
         """The start and end of each matching line in a buffer of whole lines. The end excludes the line end."""
         haystack = self._haystack(data)
         if haystack is None:
-            found = self._scan(data, 0)
+            found = self._sift(data, _lines_where(_find_run, data, self._run)) if self._run else self._scan(data, 0)
         elif self._is_literal:
-            found = _lines_holding(haystack, self._needle)
+            found = _lines_where(_find, haystack, self._needle)
         else:
-            found = self._sift(data, haystack)
+            found = self._sift(data, _lines_where(_find, haystack, self._needle))
         return _other_lines(data, found) if invert else found
 
     def spans(self, line: bytes) -> list[Span]:
@@ -73,7 +85,7 @@ class Pattern:
             return spans
         search, is_exact = self._program(line)
         if is_exact:
-            return list(_matches(lambda at: search(line, at, len(line))[0], lambda at: at + 1, len(line)))
+            return list(successive(lambda at: search(line, at, len(line))[0], lambda at: at + 1, len(line)))
         return list(self._cell_matches(line))
 
     def _haystack(self, data: bytes) -> bytes | None:
@@ -99,20 +111,27 @@ class Pattern:
         search, is_exact = self._program(line)
         return search(line, 0, len(line))[0][0] >= 0 and (is_exact or any(self._cell_matches(line)))
 
-    def _sift(self, data: bytes, haystack: bytes) -> Iterator[Span]:
-        """Tries only the lines that hold the needle, for as long as that beats a scan."""
+    def _sift(self, data: bytes, likely: Iterator[Span]) -> Iterator[Span]:
+        """Tries only the likely lines, for as long as that beats a scan."""
         failures = -_FREE_TRIES
-        for start, end in _lines_holding(haystack, self._needle):
+        for start, end in likely:
             if self._holds_match(data[start:end]):
                 yield start, end
             else:
                 failures += 1
-                if failures * _BYTES_PER_TRY > end and self._program(data)[1]:
+                if failures * _BYTES_PER_TRY > end:
                     yield from self._scan(data, end + 1)
                     return
 
     def _scan(self, data: bytes, at: int) -> Iterator[Span]:
         search, is_exact = self._program(data)
+        # One character beyond ASCII should not cost a large buffer the program that is exact.
+        if not is_exact and len(data) - at > _SMALLEST_HALVED and not data.isascii():
+            middle = data.rfind(b"\n", at, (at + len(data)) // 2) + 1
+            if middle > at + (len(data) - at) // 4:
+                for first, half in ((at, data[at:middle]), (middle, data[middle:])):
+                    yield from ((first + start, first + end) for start, end in self._scan(half, 0))
+                return
         size = len(data)
         last = size - data.endswith(b"\n")
         find, rfind = data.find, data.rfind
@@ -130,40 +149,8 @@ class Pattern:
 
     def _cell_matches(self, line: bytes) -> Iterator[Span]:
         if self._cells is None:
-            self._cells = _Cells(self._tree)
+            self._cells = Cells(self._tree)
         return self._cells.matches(line)
-
-
-class _Cells(dict[int, str]):
-    """Matches with Unicode's word assertions. As a mapping, it gives each character's cell: see CellWriter."""
-
-    def __init__(self, pattern: tree.Node) -> None:
-        is_unicode = any(assertion.is_unicode for assertion in tree.word_assertions(pattern))
-        self._find_word = compile_search(f"[{WORD}]" if is_unicode else r"\w")
-        # Skipping whole cells keeps a match from starting inside one.
-        self._search = compile_search(rf"(?:\C.\C)*?({tree.CellWriter(pattern).source})", in_cells=True)
-
-    def __missing__(self, code: int) -> str:
-        character = "\x1a" if 0xD800 <= code < 0xE000 else chr(code)  # a stray byte stays one byte
-        encoded = character.encode()
-        mark = "a" if self._find_word(encoded, 0, len(encoded))[0][0] == 0 else "\n"
-        self[code] = mark + character + mark
-        return self[code]
-
-    def matches(self, line: bytes) -> Iterator[Span]:
-        cells = line.decode(errors="surrogateescape").translate(self).encode()
-
-        def next_cell(at: int) -> int:
-            lead = cells[at + 1] if at < len(cells) else 0
-            return at + 3 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0)
-
-        counted = marks = 0
-        for start, end in _matches(lambda at: self._search(cells, at, len(cells))[1], next_cell, len(cells)):
-            marks += len(cells[counted:start].decode()) // 3 * 2
-            first = start - marks
-            marks += len(cells[start:end].decode()) // 3 * 2
-            counted = end
-            yield first, end - marks
 
 
 def _parse(text: str, regex: bool, case: str) -> tree.Node:
@@ -185,15 +172,17 @@ def _parse(text: str, regex: bool, case: str) -> tree.Node:
     return node
 
 
-def _lines_holding(data: bytes, needle: bytes) -> Iterator[Span]:
-    find, rfind = data.find, data.rfind
-    at = find(needle)
-    while at >= 0:
-        end = find(b"\n", at)
+def _lines_where(find: Callable[[bytes, Wanted, int], int], data: bytes, wanted: Wanted) -> Iterator[Span]:
+    end = 0
+    while (at := find(data, wanted, end)) >= 0:
+        end = data.find(b"\n", at)
         if end < 0:
             end = len(data)
-        yield rfind(b"\n", 0, at) + 1, end
-        at = find(needle, end)
+        yield data.rfind(b"\n", 0, at) + 1, end
+
+
+def _find_run(data: bytes, run: tuple[bytes, int], at: int) -> int:
+    return sweeps.find_run(data, memoryview(run[0]), run[1], at)
 
 
 def _other_lines(data: bytes, matching: Iterator[Span]) -> Iterator[Span]:
@@ -208,17 +197,3 @@ def _other_lines(data: bytes, matching: Iterator[Span]) -> Iterator[Span]:
             yield start, end
             start = end + 1
         start = resume + 1
-
-
-def _matches(search: Callable[[int], Span], step: Callable[[int], int], size: int) -> Iterator[Span]:
-    """Successive matches by ripgrep's rule: an empty one does not count where another has just ended."""
-    at = 0
-    last_end = -1
-    while at <= size:
-        start, end = search(at)
-        if start < 0:
-            return
-        if end != last_end:
-            yield start, end
-        at = end if end > start else step(end)
-        last_end = end

@@ -6,7 +6,8 @@ import os
 from zlib import crc32
 
 from bm25cli.hits import Line
-from bm25cli.kernels.sieve import RECODED
+from bm25cli.kernels import COMPILED, sweeps
+from bm25cli.kernels.sieve import RECODED, SPLITS_LINE
 from bm25cli.sources.reader import FileSource
 
 TYPE_CHECKING = False
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _CHUNK = 1 << 20
+
+
+def count_lines(data: bytes, start: int, end: int) -> int:
+    """The line ends in data[start:end]."""
+    return sweeps.count_line_ends(data, start, end) if COMPILED else data.count(b"\n", start, end)
 
 
 class Text:
@@ -39,7 +45,8 @@ class Text:
         """The line that starts at this byte of `data`."""
         raw = self.data[start : self.data.find(b"\n", start) + 1 or None]
         text = raw.removesuffix(b"\r\n").removesuffix(b"\n")
-        return Line(self.line + self.data.count(b"\n", 0, start), self.offset + start, text, (), raw[len(text) :])
+        line = Line(self.line + self.data.count(b"\n", 0, start), self.offset + start, text, (), raw[len(text) :])
+        return line
 
     def lines(self) -> list[Line]:
         pieces = self.data.split(b"\n")
@@ -87,21 +94,33 @@ class TextReader:
                 self._source = None if self._is_changed else CopySource(os.path.join(self._catalog.folder, copy))
         return self._source
 
+    def bounds(self, shard: int, passage: int) -> tuple[int, int, int, int]:
+        """A passage's extent, its start and end in that extent's text, and the number of its first line."""
+        stored = self._catalog.segments[shard]
+        segment = stored.segment
+        extent = segment.extents.get(passage)
+        is_last = passage + 1 == segment.end_of(extent)
+        end = stored.of_extent("text bytes", extent) if is_last else segment.offsets.get(passage + 1)
+        line = self._catalog.first_line(shard, extent) + stored.column("line").get(passage) + 1
+        return extent, segment.offsets.get(passage), end, line
+
+    def may_be_cut(self, shard: int, passage: int) -> bool:
+        """Whether a passage that is not its file's first may start inside a line."""
+        stored = self._catalog.segments[shard]
+        flags = stored.of_extent("flags", stored.segment.extents.get(passage))
+        return bool(flags & SPLITS_LINE) or not stored.segment.offsets.get(passage)
+
     def passage(self, file: int, shard: int, passage: int) -> Text | None:
         """If the file has changed since it was indexed, the lines that now stand in the passage's place."""
         source = self.open(file)
         if source is None:
             return None
         stored = self._catalog.segments[shard]
-        segment = stored.segment
-        extent = segment.extents.get(passage)
-        is_last = passage + 1 == segment.end_of(extent)
-        start = segment.offsets.get(passage)
-        end = stored.of_extent("text bytes", extent) if is_last else segment.offsets.get(passage + 1)
-        offset = segment.starts.get(extent) + start
-        line = self._catalog.first_line(shard, extent) + stored.column("line").get(passage) + 1
+        extent, start, end, line = self.bounds(shard, passage)
+        offset = stored.segment.starts.get(extent) + start
         if not (self._is_changed or stored.of_extent("flags", extent) & RECODED):
             return Text(source.read(offset, end - start), offset, line)
+        is_last = passage + 1 == stored.segment.end_of(extent)
         whole = self._whole_extent(source, shard, extent)
         if whole is not None and (whole[:end].endswith(b"\n") or not (is_last and self._is_changed)):
             return Text(whole[start:end], offset, line)
@@ -182,5 +201,5 @@ def chunks_of(source: Source, encoding: str, is_as_indexed: bool = True) -> Iter
         if end:
             whole = b"".join([*waiting, data[:end]])
             yield Text(whole, offset, line, is_as_indexed)
-            offset, line, waiting = offset + len(whole), line + whole.count(b"\n"), []
+            offset, line, waiting = offset + len(whole), line + count_lines(whole, 0, len(whole)), []
         waiting.append(data[end:])

@@ -89,7 +89,7 @@ class CharacterSet:
             return self._bracketed()
         if self.operator == "|" and not self.negated and limit == UNICODE:
             return "(?:" + "|".join(operand.source(limit) for operand in self.operands) + ")"
-        bits = bin(self._mask(limit))[:1:-1] + "0"
+        bits = bin(self.mask(limit))[:1:-1] + "0"
         ranges = []
         start = bits.find("1")
         while start >= 0:
@@ -100,19 +100,19 @@ class CharacterSet:
 
     def holds_only_ascii_words(self) -> bool:
         """Whether its ASCII members are all word characters."""
-        return not self._mask(ASCII) & ~_members(r"\w", ASCII)
+        return not self.mask(ASCII) & ~_members(r"\w", ASCII)
 
     def _bracketed(self) -> str:
         source = f"[{'^' * self.negated}{self.inside}]"
         return f"(?i:{source})" if self.folded else source
 
-    def _mask(self, limit: int) -> int:
+    def mask(self, limit: int) -> int:
         """One bit for each member below `limit`."""
         if not self.operator:
             return _members(self._bracketed(), limit)
-        mask = self.operands[0]._mask(limit)
+        mask = self.operands[0].mask(limit)
         for operand in self.operands[1:]:
-            other = operand._mask(limit)
+            other = operand.mask(limit)
             mask = {"|": mask | other, "&": mask & other, "-": mask & ~other, "~": mask ^ other}[self.operator]
         return mask ^ ((1 << limit) - 1) if self.negated else mask
 

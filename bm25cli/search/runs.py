@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bm25cli.kernels.sieve import PassageReader
 from bm25cli.search.reading import TextReader
 
 TYPE_CHECKING = False
@@ -44,7 +45,7 @@ class _RecordReader(TextReader):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         self.view = view
-        self._singly = view.passage_reader()
+        self._singly = PassageReader(view.stretches())
 
     def records(self, run: Run) -> list[bytes | None]:
         source, count = self.open(run.file), run.end - run.first

@@ -8,8 +8,9 @@ from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.postings import Cursor
 from bm25cli.kernels.postings_writer import list_of
 from bm25cli.kernels.shards import Scope, Shard
-from bm25cli.kernels.sieve import PassageReader
+from bm25cli.kernels.stretches import Stretches
 from bm25cli.search.reading import TextReader
+from bm25cli.store.location import INPUT
 from bm25cli.store.segment import TOTALS
 from bm25cli.store.traits import BINARY
 
@@ -52,6 +53,7 @@ class View:
         self.folder_row = max(catalog.find_folder(place.within), catalog.files)
         self.scope = Scope(self.shards, catalog.names.segment, mask, self.folder_row, base)
         self.reader = TextReader(self)
+        self.has_running_text = place.holds != INPUT  # each line of standard input stands alone
 
     def ranges(self) -> Iterator[range]:
         end = 0
@@ -105,9 +107,9 @@ class View:
         segment.load()
         return range(segment.firsts.get(extent), segment.end_of(extent))
 
-    def passage_reader(self) -> PassageReader:
+    def stretches(self) -> Stretches:
         sections = self.catalog.names.sections
-        return PassageReader(
+        return Stretches(
             self.catalog.root, sections.pages, sections.place("paths")[0], sections.place("path starts")[0]
         )
 

@@ -41,7 +41,7 @@ def _why_no_hit(search: ExactSearch, number: int, file: int, line: int | None) -
         return f"no line of the file {which} the pattern" + (" and passes the filters" if is_filtered else "")
     text = view.reader.lines(file, line, line)[0]
     raw = text.data + text.ending
-    if not any(search.pattern.lines(raw, options.invert)):
+    if not any(search.find(raw)):
         return "the line matches the pattern, and -v is given" if options.invert else "the line does not match"
     for clause in search.words_against((0, 0, view.scope.base + file, line, 0, raw, number, 0, NO_PASSAGE)):
         is_lacking = clause in search.scoring.context.must

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from bm25cli.kernels.line_finder import LineFinder
+from bm25cli.kernels.line_finder import LineFinder, as_flags
 from bm25cli.search.exact.lines import LineHit, Origin, lines_around
 from bm25cli.search.exact.narrowing import Narrower, Terms, bits_of, plan_of
 from bm25cli.search.exact.ordering import in_order
 from bm25cli.search.exact.scanning import NO_PASSAGE, FileScanner
 from bm25cli.search.exact.scoring import Scoring
-from bm25cli.search.pattern import Pattern
+from bm25cli.search.path_order import path_key
 from bm25cli.search.reading import BYTE_ORDER_MARK, Text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterable, Iterator, Sequence
 
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.hits import Line, Results
     from bm25cli.kernels.line_finder import Row
     from bm25cli.options import SearchOptions
+    from bm25cli.search.exact.batches import Job
     from bm25cli.search.passages import PassageHit
+    from bm25cli.search.path_order import Key
     from bm25cli.search.query import Clause
     from bm25cli.search.snapshot import Snapshot
 
@@ -30,17 +32,12 @@ FIRST_ROUND = 128
 _GROWTH = 32
 
 
-def pattern_of(query: str, options: SearchOptions) -> Pattern:
-    return Pattern(query, options.syntax == "regex", options.case, options.whole_word)
-
-
 class ExactSearch(Origin):
     def __init__(
         self, snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, query: str, results: Results
     ) -> None:
+        super().__init__(query, options)
         self.views = snapshot.views
-        self.options = options
-        self.pattern = pattern_of(query, options)
         self.scoring = scoring = Scoring(snapshot, analyzer, options, self.pattern, results.notes)
         self._context = context = scoring.context
         self._judge = scoring.judge if scoring.order != "path" or scoring.records else None
@@ -71,7 +68,7 @@ class ExactSearch(Origin):
             return rows
         from heapq import merge
 
-        return merge(rows, split)
+        return merge(rows, split, key=self._path_key) if self.options.sort == "path" else merge(rows, split)
 
     def _candidates(self) -> Candidates:
         plan = None if self.options.invert else plan_of(self.pattern.needs)
@@ -114,48 +111,62 @@ class ExactSearch(Origin):
         yield from (row for row in rest if row[6:] not in given) if given else rest
 
     def _scanner(self, view: int) -> FileScanner:
-        lines, invert = self.pattern.lines, self.options.invert
-        find = (lambda data: lines(data, True)) if invert else lines
-        return FileScanner(self.views[view], view, find, self._judge, self.scoring.order == "score")
+        return FileScanner(self.views[view], view, self.find, self._judge, self.scoring.order == "score")
 
     def _scan(self, candidates: Candidates, with_changed: bool = True) -> Iterator[list[Row]]:
-        for at, view in enumerate(self.views):
-            finders = {}
-            for number, stored in enumerate(view.catalog.segments):
-                if bits := candidates.get((at, number)):
-                    flags = bits.to_bytes(stored.passages // 8 + 1, "little")
-                    columns = stored.column("line"), stored.column("extent text bytes")
-                    finders[number] = LineFinder(at, number, view.shards[number], flags, *columns)
-            allowed = bytearray(self.scoring.allowed[at])
+        finders: list[dict[int, LineFinder]] = [{} for _ in self.views]
+        for (at, number), bits in candidates.items():
+            shard = self.views[at].shards[number]
+            finders[at][number] = LineFinder(at, number, shard, as_flags(bits, shard.segment))
+        jobs = []
+        for at, mask in enumerate(self.scoring.allowed):
+            allowed = bytearray(mask)
             for file in self._split_files[at]:
                 allowed[file] = 0
+            jobs.append(sorted([job for finder in finders[at].values() for job in finder.extents(memoryview(allowed))]))
+        for at, run in self._in_turn(jobs):
             scanner = self._scanner(at)
-            yield from self._kept(scanner.scan(finders, allowed, with_changed), scanner)
+            yield from self._kept(scanner.scan(finders[at], run, with_changed), scanner)
 
     def _scan_split_files(self) -> Iterator[list[Row]]:
         """A match may cross the cut in a very long line, so such files are read whole."""
-        for at, files in enumerate(self._split_files):
+        for at, run in self._in_turn([[(file, 0, 0, 0) for file in sorted(files)] for files in self._split_files]):
             scanner = self._scanner(at)
-            try:
-                yield from self._kept((rows for file in sorted(files) for rows in scanner.scan_whole(file)), scanner)
-            finally:
-                scanner.close()
+            yield from self._kept((rows for job in run for rows in scanner.scan_whole(job[0])), scanner)
+
+    def _in_turn(self, jobs: list[list[Job]]) -> Iterable[tuple[int, list[Job]]]:
+        """Takes each view's jobs, and gives runs of them, each with its view's number, in the order of the output."""
+        if self.options.sort != "path":
+            return enumerate(jobs)
+        from itertools import groupby
+
+        keyed = sorted([(path_key(self.views[at], job[0]), at, job) for at, each in enumerate(jobs) for job in each])
+        return [(at, [each[2] for each in run]) for at, run in groupby(keyed, lambda each: each[1])]
+
+    def _path_key(self, row: Row) -> Key:
+        view = self.views[row[6]]
+        return path_key(view, row[2] - view.scope.base)
 
     def _kept(self, batches: Iterator[list[Row]], scanner: FileScanner) -> Iterator[list[Row]]:
-        """Applies --must, --not and the limit for each file."""
+        """Applies --must, --not and the limit for each file, and closes the scanner."""
         options = self.options
         limit = 1 if options.by_file and self.scoring.order == "path" else options.max_count
         file, room = -1, 0
-        for rows in batches:
-            if self._tests_words:
-                rows = [row for row in rows if not self.words_against(row)]
-            if rows and limit is not None:
-                if rows[0][2] != file:
-                    file, room = rows[0][2], limit
-                rows = rows[:room]
-                room -= len(rows)
-                scanner.is_done_with_file = not room
-            yield [min(rows)] if rows and options.by_file else rows
+        try:
+            for rows in batches:
+                if self._tests_words:
+                    rows = [row for row in rows if not self.words_against(row)]
+                if rows and limit is not None:
+                    if rows[0][2] != file:
+                        file, room = rows[0][2], limit
+                    base = self.views[rows[0][6]].scope.base
+                    rows = rows[:room]
+                    room -= len(rows)
+                    if not room:
+                        scanner.finished_file = file - base
+                yield [min(rows)] if rows and options.by_file else rows
+        finally:
+            scanner.close()
 
     def words_against(self, row: Row) -> list[Clause]:
         """The words of --must that the line lacks, and those of --not that it has."""
@@ -171,9 +182,6 @@ class ExactSearch(Origin):
             for clause in clauses
             if any(matcher.find(steps, 1) for steps in clause.patterns) != is_wanted
         ]
-
-    def matches(self, line: bytes) -> list[tuple[int, int]]:
-        return [] if self.options.invert else self.pattern.spans(line)
 
     def passage(self, row: Row) -> tuple[PassageHit | None, bool]:
         return (None, False) if row[8] == NO_PASSAGE else self.scoring.passage(*row[6:])

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from bm25cli.hits import Hit, Line
+from bm25cli.search.pattern import Pattern
 from bm25cli.search.reading import Text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
     from datetime import datetime
 
     from bm25cli.hits import Adjustment, TermScore
     from bm25cli.kernels.line_finder import Row
+    from bm25cli.options import SearchOptions
     from bm25cli.search.passages import PassageHit
 
 _BYTES_PER_LINE = 256  # a first guess
@@ -20,8 +22,16 @@ _BYTES_PER_LINE = 256  # a first guess
 class Origin:
     """The search that found a line, as its hit needs it."""
 
+    def __init__(self, query: str, options: SearchOptions) -> None:
+        self.options = options
+        self.pattern = Pattern(query, options.syntax == "regex", options.case, options.whole_word)
+
+    def find(self, data: bytes) -> Iterator[tuple[int, int]]:
+        """The start and end of each wanted line."""
+        return self.pattern.lines(data, self.options.invert)
+
     def matches(self, line: bytes) -> list[tuple[int, int]]:
-        raise NotImplementedError
+        return [] if self.options.invert else self.pattern.spans(line)
 
     def passage(self, row: Row) -> tuple[PassageHit | None, bool]:
         """The line's passage if the index has it, and whether it holds a word of the pattern."""

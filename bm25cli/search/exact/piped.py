@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from bm25cli.search.exact.indexed import ExactSearch, pattern_of
+from bm25cli.search.exact.indexed import ExactSearch
 from bm25cli.search.exact.lines import LineHit, Origin, lines_around
-from bm25cli.search.exact.scanning import Passages, numbered_lines
-from bm25cli.search.reading import BYTE_ORDER_MARK, Text, chunks_of
+from bm25cli.search.exact.scanning import numbered_lines
+from bm25cli.search.layout import Passages
+from bm25cli.search.reading import BYTE_ORDER_MARK, Text, chunks_of, count_lines
 from bm25cli.search.snapshot import binary_note
 from bm25cli.sources.compressed import compression_of
 from bm25cli.sources.encoding import HEAD_SIZE
@@ -40,11 +41,10 @@ class PipedSearch(Origin):
         query: str,
         results: Results,
     ) -> None:
+        super().__init__(query, options)
         self._spool = spool
         self._shape = shape
-        self._options = options
         self._results = results
-        self._pattern = pattern_of(query, options)
         self._new_search: Callable[[], ExactSearch] = lambda: ExactSearch(index(), analyzer, options, query, results)
         self._search: ExactSearch | None = None
         self._is_plain = True  # so far, the bytes are the text
@@ -58,15 +58,15 @@ class PipedSearch(Origin):
     def hits(self) -> Iterator[LineHit]:
         from itertools import islice
 
-        options = self._options
-        lines = numbered_lines(self._texts(), lambda data: self._pattern.lines(data, options.invert))
+        options = self.options
+        lines = numbered_lines(self._texts(), self.find)
         hits: Iterator[LineHit] = (
             LineHit(self, self._spool.label, (0, 0, 0, number, offset, raw, 0, 0, 0))
             for found in lines
             for number, offset, raw in found
         )
         hits = islice(hits, 1 if options.by_file else options.max_count)
-        if options.sort == "path" or options.invert or not any(map(str.isalnum, self._pattern.words)):
+        if options.sort == "path" or options.invert or not any(map(str.isalnum, self.pattern.words)):
             return hits
         # No order is in question until there are two.
         first = list(islice(hits, 2))
@@ -88,12 +88,12 @@ class PipedSearch(Origin):
             if data and not end:
                 waiting.append(data)
                 continue
-            whole = b"".join([*waiting, data[:end]])
+            whole = b"".join([*waiting, memoryview(data)[:end]])
             waiting = [data[end:]]
             self._is_plain = _is_plain(whole, offset)
             if self._is_plain:
                 yield Text(whole, offset, line)
-                offset, line = offset + len(whole), line + whole.count(b"\n")
+                offset, line = offset + len(whole), line + count_lines(whole, 0, len(whole))
                 if not data:
                     return
         yield from self._inspected(line)
@@ -116,9 +116,6 @@ class PipedSearch(Origin):
                         text = Text(rest, text.offset + len(text.data) - len(rest), line)
                     yield text
 
-    def matches(self, line: bytes) -> list[tuple[int, int]]:
-        return [] if self._options.invert else self._pattern.spans(line)
-
     def passage(self, row: Row) -> tuple[PassageHit | None, bool]:
         view = self._indexed.views[0]
         if not view.extents_of(0):
@@ -136,4 +133,7 @@ def _is_plain(lines: bytes, offset: int) -> bool:
         return False
     if (offset < HEAD_SIZE and b"\0" in lines) or (not offset and b"\n" not in lines and b"\r" in lines):
         return False
-    return lines.isascii() or len(lines.decode(errors="ignore").encode()) == len(lines)
+    try:
+        return lines.isascii() or bool(lines.decode())
+    except UnicodeDecodeError:
+        return False

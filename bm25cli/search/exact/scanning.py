@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from bm25cli.kernels.sieve import RECODED
-from bm25cli.search.reading import BYTE_ORDER_MARK, TextReader
+from bm25cli.search.exact.batches import Batches
+from bm25cli.search.layout import Passages
+from bm25cli.search.reading import BYTE_ORDER_MARK, TextReader, count_lines
 from bm25cli.sources.encoding import to_utf8
 
 TYPE_CHECKING = False
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping
 
     from bm25cli.kernels.line_finder import Judge, LineFinder, Row
+    from bm25cli.search.exact.batches import Job
     from bm25cli.search.reading import Text
     from bm25cli.search.snapshot import View
     from bm25cli.sources.reader import Source
@@ -27,30 +30,10 @@ def numbered_lines(texts: Iterable[Text], find: Find) -> Iterator[list[tuple[int
         data, number, counted = text.data, text.line, 0
         found = []
         for start, end in find(data):
-            number += data.count(b"\n", counted, start)
+            number += count_lines(data, counted, start)
             counted = start
             found.append((number, text.offset + start, data[start : end + 1]))
         yield found
-
-
-class Passages:
-    """Tells which passage of a file a line starts in."""
-
-    def __init__(self, view: View, file: int) -> None:
-        self._view = view
-        self._extents = view.extents_of(file)
-        self._first_lines = [view.catalog.first_line(*extent) + 1 for extent in self._extents]
-
-    def of_line(self, line: int) -> tuple[int, int]:
-        """The shard and the passage."""
-        from bisect import bisect_left, bisect_right
-
-        at = bisect_right(self._first_lines, line) - 1
-        shard, extent = self._extents[at]
-        passages = self._view.passages_of(shard, extent)
-        line_of = self._view.catalog.segments[shard].column("line").get
-        begun = line_of(passages[bisect_right(passages, line - self._first_lines[at], key=line_of) - 1])
-        return shard, passages[bisect_left(passages, begun, key=line_of)]
 
 
 class FileScanner(TextReader):
@@ -62,40 +45,56 @@ class FileScanner(TextReader):
         self._find = find
         self._judge = judge
         self._by_score = by_score
-        self.is_done_with_file = False  # set by the taker of rows, to skip the rest of a file
+        self.finished_file = -1  # set by the taker of rows, to skip the rest of that file
 
-    def scan(self, finders: Mapping[int, LineFinder], allowed: bytearray, with_changed: bool) -> Iterator[list[Row]]:
+    def scan(self, finders: Mapping[int, LineFinder], jobs: Iterable[Job], with_changed: bool) -> Iterator[list[Row]]:
         """Lists of rows, each from one file. A file that is no longer as it was indexed is read whole, if at all."""
-        mask = memoryview(allowed)
-        current, source, skipped = -1, None, 0
         base, first_line = self._view.scope.base, self._catalog.first_line
-        try:
-            for file, start, shard, extent in sorted([job for each in finders.values() for job in each.extents(mask)]):
-                if file != current:
-                    current, source, self.is_done_with_file = file, self.open(file), False
-                    if source is not None and self._is_changed and not self._has_only_grown(source, file):
-                        yield from self.scan_whole(file) if with_changed else ()
-                        source = None
-                    # As in ripgrep, offsets do not count a byte order mark.
-                    skipped = 3 if source is not None and source.read(0, 3) == BYTE_ORDER_MARK else 0
-                if source is None or self.is_done_with_file:
-                    continue
-                finder, line = finders[shard], first_line(shard, extent) + 1
-                whole = self._decoded(source, shard, extent)
-                rows: list[Row] = []
-                for passage, first, end in finder.stretches(extent):
-                    if whole is None:
-                        data = source.read(start + first, end - first)
-                    else:
-                        data = whole[first : whole.find(b"\n", end - 1) + 1 or len(whole)]
-                    if not start + first and data.startswith(BYTE_ORDER_MARK):
-                        data, first, skipped = data[3:], 3, 3
-                    offset = start + first - skipped
-                    finder.place(data, self._find(data), passage, first, offset, line, base + file, self._judge, rows)
-                if rows:
-                    yield rows
-        finally:
-            self.close()
+        wanted = (job for job in jobs if job[0] != self.finished_file)
+        for job, data, shares in Batches(self._view, finders, self._find).search(wanted):
+            file, start, shard, extent = job
+            if file == self.finished_file:
+                continue
+            if shares is None:
+                yield from self._scan_extent(finders[shard], job, with_changed)
+                continue
+            line = first_line(shard, extent) + 1
+            rows: list[Row] = []
+            for passage, offset, first, end, spans in shares:
+                zero = offset - first
+                finders[shard].place(
+                    data, end, spans, passage, zero - start, zero, line, base + file, self._judge, rows
+                )
+            if rows:
+                yield rows
+
+    def _scan_extent(self, finder: LineFinder, job: Job, with_changed: bool) -> Iterator[list[Row]]:
+        """For what a batch cannot hold."""
+        file, start, shard, extent = job
+        is_new = file != self._file
+        source = self.open(file)
+        if source is None:
+            return
+        if is_new and self._is_changed and not self._has_only_grown(source, file):
+            yield from self.scan_whole(file) if with_changed else ()
+            self.finished_file = file
+            return
+        # As in ripgrep, offsets do not count a byte order mark.
+        skipped = 3 if source.read(0, 3) == BYTE_ORDER_MARK else 0
+        number, line = self._view.scope.base + file, self._catalog.first_line(shard, extent) + 1
+        whole = self._decoded(source, shard, extent)
+        rows: list[Row] = []
+        for passage, first, end in finder.stretches(extent):
+            if whole is None:
+                data = source.read(start + first, end - first)
+            else:
+                data = whole[first : whole.find(b"\n", end - 1) + 1 or len(whole)]
+            if not start + first and data.startswith(BYTE_ORDER_MARK):
+                data, first, skipped = data[3:], 3, 3
+            offset = start + first - skipped
+            finder.place(data, len(data), self._find(data), passage, first, offset, line, number, self._judge, rows)
+        if rows:
+            yield rows
 
     def _has_only_grown(self, source: Source, file: int) -> bool:
         extents = self._view.extents_of(file)
@@ -116,7 +115,6 @@ class FileScanner(TextReader):
     def scan_whole(self, file: int) -> Iterator[list[Row]]:
         """A changed file's lines have no score. Filters judge them by the records that stood in their place."""
         passages, judge, view = Passages(self._view, file), self._judge, self._number
-        self.is_done_with_file = False
         for lines in numbered_lines(self.chunks(file), self._find):
             rows: list[Row] = []
             for number, offset, raw in lines:
@@ -128,5 +126,5 @@ class FileScanner(TextReader):
                     rows.append((*key, self._view.scope.base + file, number, offset, raw, view, shard, passage))
             if rows:
                 yield rows
-            if self.is_done_with_file:
+            if file == self.finished_file:
                 return
