@@ -91,7 +91,7 @@ class Stage(Printable):
 class Line(Printable):
     """A line of a file, without its line end."""
 
-    __slots__ = ("data", "ending", "matches", "number", "offset")
+    __slots__ = ("column", "data", "ending", "matches", "number", "offset")
 
     def __init__(
         self, number: int, offset: int, data: bytes, matches: Sequence[tuple[int, int]] = (), ending: bytes = b"\n"
@@ -101,6 +101,7 @@ class Line(Printable):
         self.data = data  # UTF-8, though a file's stray bytes stay as they are
         self.matches = matches  # byte ranges of `data`, in order, not overlapping
         self.ending = ending
+        self.column = 0  # the line's bytes before `data`, in a passage that starts inside a very long line
 
     @property
     def text(self) -> str:

@@ -63,7 +63,7 @@ def write_hits(results: Results, request: Request) -> None:
 def hit_object(hit: Hit, results: Results, request: Request) -> dict[str, Any]:
     whole = hit.best_line
     line = whole if results.exact and "max_columns" not in request.values else shortened(whole, request)
-    shift = line.offset - whole.offset
+    shift = whole.column + line.offset - whole.offset
     found = {
         "rank": hit.rank,
         **path_keys(hit.path.removeprefix(hit.host + ":") if hit.host else hit.path),

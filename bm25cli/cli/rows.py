@@ -129,7 +129,7 @@ def _write_shaped_rows(results: Results, request: Request) -> None:
                 too_long = 0 < values.get("max_columns", 0) < end - start
                 match = line.data[start:end]
                 text = b"[Omitted long matching line]\n" if too_long else ink.text(match, [(0, end - start)]) + b"\n"
-            write(place + (b"%d:" % (start + 1) if columns else b"") + text)
+            write(place + (b"%d:" % (line.column + start + 1) if columns else b"") + text)
 
 
 def _text(line: Line, is_chosen: bool, exact: bool, request: Request, ink: Ink) -> bytes:

@@ -152,9 +152,9 @@ class PassageHit(Hit):
             stamp = self.spans()[:1] if self.is_record else ()
             context.matcher.read(text.data, *(stamp[0][:2] if stamp else (0, 0)))
             context.read_last = self
-        if len(clause.patterns) == 1:
-            return context.matcher.find(clause.patterns[0], limit)
-        return sorted(match for steps in clause.patterns for match in context.matcher.find(steps, limit))
+        if len(clause.patterns) > 1:
+            return sorted(match for steps in clause.patterns for match in context.matcher.find(steps, limit))
+        return context.matcher.find(clause.patterns[0], limit)
 
     def _marked_clauses(self) -> list[Clause]:
         context = self.execution.context
@@ -165,6 +165,10 @@ class PassageHit(Hit):
         text = self.read()
         if text is None:
             raise Bm25Error(f"{self.path} has changed since the search")
+        if text.is_as_indexed and text.offset and self.view.reader.may_be_cut(*self.place):
+            from bm25cli.search.layout import bytes_before
+
+            text.column = bytes_before(self.view, self.file, *self.place)
         return text
 
     def _matches(self) -> list[Mark]:

@@ -29,7 +29,7 @@ def count_lines(data: bytes, start: int, end: int) -> int:
 class Text:
     """Whole lines of a file as UTF-8, from byte `offset` and line number `line`."""
 
-    __slots__ = ("data", "is_as_indexed", "line", "offset")
+    __slots__ = ("column", "data", "is_as_indexed", "line", "offset")
 
     def __init__(self, data: bytes, offset: int, line: int, is_as_indexed: bool = True) -> None:
         if not offset:
@@ -40,12 +40,14 @@ class Text:
         self.offset = offset
         self.line = line
         self.is_as_indexed = is_as_indexed
+        self.column = 0  # as for a Line
 
     def line_at(self, start: int) -> Line:
         """The line that starts at this byte of `data`."""
         raw = self.data[start : self.data.find(b"\n", start) + 1 or None]
         text = raw.removesuffix(b"\r\n").removesuffix(b"\n")
         line = Line(self.line + self.data.count(b"\n", 0, start), self.offset + start, text, (), raw[len(text) :])
+        line.column = 0 if start else self.column
         return line
 
     def lines(self) -> list[Line]:
@@ -61,6 +63,7 @@ class Text:
             offset += len(piece) + 1
         if last or not lines:
             lines.append(Line(self.line + len(pieces), offset, last, (), b""))
+        lines[0].column = self.column
         return lines
 
 
