@@ -7,6 +7,7 @@ cdef class Matcher:
     cdef Scanner scanner
     cdef const unsigned char[::1] initials
     cdef dict known
+    cdef readonly Py_ssize_t unfinished
     cdef i64[::1] terms, whole_terms
 
     @cython.locals(scanner=Scanner, part=Py_ssize_t, whole=Py_ssize_t)

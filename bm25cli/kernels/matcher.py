@@ -25,6 +25,7 @@ class Matcher:
         """`initials` has a flag for each byte. Only words that start with a flagged one are stemmed and compared."""
         self.scanner = scanner
         self.initials = initials
+        self.unfinished = -1
         self.known: dict[int, int] = {}
         self.terms = zeros("q", 4 * 512)  # by part: its term; the run and the identifier that start there; spare
         self.whole_terms = zeros("q", 512)
@@ -57,8 +58,12 @@ class Matcher:
         return scanner.count
 
     def find(self, steps: Sequence[Step], limit: int) -> list[tuple[int, int, int, int]]:
-        """Up to `limit` places where the steps follow one another: start and end byte, first and end word."""
+        """Up to `limit` places where the steps follow one another: start and end byte, first and end word.
+
+        Afterwards `unfinished` is the first byte from which some steps follow up to the text's last word, or -1.
+        """
         scanner = self.scanner
+        self.unfinished = -1
         found: list[tuple[int, int, int, int]] = []
         _, whole, parts = steps[0]
         first = parts[0] if isinstance(parts[0], int) else -1
@@ -83,6 +88,8 @@ class Matcher:
     def _follow(self, steps: Sequence[Step], start: int) -> int:
         at = start
         for gap, whole, parts in steps:
+            if at == self.scanner.count and self.unfinished < 0:
+                self.unfinished = self.scanner.start_of(start)
             if at > start and not self._is_joined(at, gap):
                 return -1
             after = self._take(at, whole) if whole else -1

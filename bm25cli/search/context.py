@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.options import SearchOptions
     from bm25cli.search.file_classes import FileClasses
+    from bm25cli.search.phrases import Phrase
     from bm25cli.search.query import Clause, Term
     from bm25cli.search.snapshot import Snapshot
     from bm25cli.search.timing import Clocks
@@ -39,6 +40,7 @@ class Context:
         self.frequencies: dict[str, int] = {}
         self.idfs: dict[str, float] = {}  # by term
         self.weigh: Callable[[Term], float] | None = None  # what relevance feedback puts in the place of idf
+        self._phrases: dict[Clause, Phrase] = {}
         self._matcher: Matcher | None = None
         self._classes: FileClasses | None = None
         self._clocks: Clocks | None = None
@@ -61,6 +63,13 @@ class Context:
 
     def worth(self, clause: Clause) -> float:
         return clause.weight * sum(map(self.idf, clause.terms))
+
+    def phrase(self, clause: Clause) -> Phrase:
+        if clause not in self._phrases:
+            from bm25cli.search.phrases import Phrase
+
+            self._phrases[clause] = Phrase(self.snapshot, clause)
+        return self._phrases[clause]
 
     def add_clauses(self, clauses: Sequence[Clause]) -> None:
         self.clauses += clauses

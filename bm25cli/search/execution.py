@@ -7,7 +7,6 @@ from bm25cli.kernels.leaders import in_units
 from bm25cli.kernels.postings import COUNT_MASK
 from bm25cli.kernels.ranker import BY_PATH, BY_SCORE, BY_TIME, Ranker, Target
 from bm25cli.kernels.scorer import EXCLUDED, FINDS, IN_TEXT, REQUIRED, Scorer
-from bm25cli.kernels.sieve import PassageReader, Sieve
 from bm25cli.options import FIELDS
 from bm25cli.search.passages import PassageHit
 
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from bm25cli.kernels.scorer import Formula
     from bm25cli.kernels.shards import Scope, TermKey
     from bm25cli.search.context import Context
+    from bm25cli.search.phrases import Phrase
     from bm25cli.search.query import Clause, Term
 
 __all__ = ["EXCLUDED", "FINDS", "IN_TEXT", "REQUIRED", "Execution"]
@@ -26,6 +26,7 @@ __all__ = ["EXCLUDED", "FINDS", "IN_TEXT", "REQUIRED", "Execution"]
 ORDERS = {"score": BY_SCORE, "path": BY_PATH, "time": BY_TIME}
 
 _LARGEST_ROUND = 1 << 19
+_SMALLEST_UNSIFTED_ROUND = 50
 _LARGEST_UNSIFTED_ROUND = 256
 
 
@@ -43,39 +44,46 @@ class Execution:
         self.context = context
         self.roles = roles
         self.order = order
-        is_narrowed = allowed is not None
-        self.allowed = allowed = allowed or [view.in_scope for view in context.snapshot.views]
+        self._formula = formula or context.formula
+        self._is_narrowed = allowed is not None
+        self.allowed = allowed or [view.in_scope for view in context.snapshot.views]
         self.scopes = self._scopes()
-        self._needs_order = False
-        self._terms: list[tuple[Clause, int, Term]] = []
-        keys: list[TermKey] = []
-        worths: list[float] = []
+        self._needs_order = any(clause.needs_order for clause, _ in roles)
+        self._terms = [(clause, role, term) for clause, role in roles for term in clause.terms]
+        self._compile()
+
+    def _compile(self) -> None:
+        context = self.context
+        keys = [self._key(term) for _, _, term in self._terms]
+        worths = [clause.weight * context.idf(term) if role & FINDS else 0.0 for clause, role, term in self._terms]
         program: list[int] = []
-        for clause, role in roles:
-            first = len(keys)
+        first = 0
+        for clause, role in self.roles:
             program += role, first, first + len(clause.terms), len(clause.groups)
+            first_part = first
+            # A phrase may start in a passage that lacks its later words. So its own terms only score it.
+            if phrase := self._phrase(clause):
+                first_part = len(keys)
+                keys += map(phrase.key_for, clause.terms)
+                worths += [0.0] * len(clause.terms)
             for whole, parts in clause.groups:
                 program += first + whole if whole >= 0 else -1, len(parts)
-                program += [first + part for part in parts]
-            for term in clause.terms:
-                keys.append(self._key(term))
-                worths.append(clause.weight * context.idf(term) if role & FINDS else 0.0)
-                self._terms.append((clause, role, term))
-            self._needs_order |= clause.needs_order
-        self.scorer = Scorer(formula or context.formula, keys, worths, program)
+                program += [first_part + part for part in parts]
+            first += len(clause.terms)
+        self.scorer = Scorer(self._formula, keys, worths, program)
         self.classes = classes = None if context.model.is_plain or not any(worths) else context.classes
         timelines = context.clocks.timelines if context.snapshot.totals["records"] else None
         targets = [
             Target(
                 scope,
-                memoryview(allowed[at]),
-                is_narrowed,
+                memoryview(self.allowed[at]),
+                self._is_narrowed,
                 classes.marks[at] if classes else None,
                 timelines[at] if timelines else None,
             )
             for at, scope in enumerate(self.scopes)
         ]
-        self.ranker = Ranker(self.scorer, targets, classes.factors if classes else (1.0,), ORDERS[order])
+        self.ranker = Ranker(self.scorer, targets, classes.factors if classes else (1.0,), ORDERS[self.order])
 
     def _scopes(self) -> list[Scope]:
         return [view.scope for view in self.context.snapshot.views]
@@ -83,13 +91,16 @@ class Execution:
     def _key(self, term: Term) -> TermKey:
         return term.key
 
+    def _phrase(self, clause: Clause) -> Phrase | None:
+        return self.context.phrase(clause) if clause.is_phrase else None
+
     def hits(self, wanted: int) -> Iterator[PassageHit]:
         """Every hit, in order. `wanted` is a guess at how many will be taken."""
         lowered: list[tuple[Candidate, PassageHit]] = []
         after = None
-        is_sifting = False
+        is_sifting = has_confirmed = False
         if self._needs_order:
-            wanted = min(wanted, _LARGEST_UNSIFTED_ROUND)
+            wanted = min(max(wanted, _SMALLEST_UNSIFTED_ROUND), _LARGEST_UNSIFTED_ROUND)
         unsifted: set[tuple[int, ...]] = set()  # the sieve may lower one of these, and so bring it round again
         while True:
             wanted = min(wanted, _LARGEST_ROUND)
@@ -111,6 +122,7 @@ class Execution:
                         unsifted.add(after[5:])
                     if not self.confirm(hit):
                         continue
+                    has_confirmed = True
                 if hit.candidate[:4] == after[:4]:
                     yield hit
                 else:
@@ -122,18 +134,28 @@ class Execution:
                 break
             if self._needs_order and not is_sifting:
                 is_sifting = True
-                self._start_sifting()
+                self._start_sifting(has_confirmed)
                 wanted *= 2
             else:
                 wanted *= 8
         for _, hit in sorted(lowered):
             yield hit
 
-    def _start_sifting(self) -> None:
+    def _start_sifting(self, has_confirmed: bool) -> None:
         """The best candidates were not enough, so from here on the ranker itself weeds out most of the false ones."""
-        if self.context.analyzer.keeps_initials:
-            sieve = Sieve([_beginnings(clause) for clause, _ in self.roles])
-            self.ranker.sift_with(sieve, [PassageReader(view.stretches()) for view in self.context.snapshot.views])
+        from bm25cli.kernels.sieve import PassageReader, Sieve
+        from bm25cli.search.phrases import beginnings
+
+        if not self.context.analyzer.keeps_initials:
+            return
+        # If none was true, nearly all will have to be read, which several threads can do.
+        if not has_confirmed and len(self.roles) == 1 and (phrase := self._phrase(self.roles[0][0])):
+            ranker = self.ranker
+            phrase.sift(self.allowed)
+            self._compile()
+            self.ranker.set_filter(ranker.since, ranker.until, ranker.level)
+        sieve = Sieve([beginnings(clause) for clause, _ in self.roles])
+        self.ranker.sift_with(sieve, [PassageReader(view.stretches()) for view in self.context.snapshot.views])
 
     def at(self, view: int, shard: int, passage: int) -> PassageHit | None:
         """The hit that a passage is, before any bonus; None if it is none."""
@@ -233,16 +255,3 @@ class Execution:
                 TermScore(term.text, clause.word, counts[0], df, idf, part, clause.weight, fields, clause.origin)
             )
         return found
-
-
-def _beginnings(clause: Clause) -> bytes:
-    """What each part of a clause starts with in any inflection; nothing if the sieve cannot tell."""
-    found = []
-    for _, parts in clause.groups:
-        stems = [clause.terms[part].text for part in parts]
-        for stem in stems[:-1] if stems[-1].endswith("*") else stems:
-            # English stemming changes no more than the last two letters, and the second only in the likes of "dying".
-            size = len(stem) if not stem.isalpha() else 1 if stem[1:] == "ie" else max(len(stem) - 2, 2)
-            found.append(stem[:size].rstrip("*"))
-    is_plain = len(clause.patterns) == 1 and all(each.isascii() and each.isalnum() for each in found)
-    return "".join(each + " " for each in found).encode() if is_plain else b""

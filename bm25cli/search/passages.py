@@ -143,7 +143,7 @@ class PassageHit(Hit):
         return self._spans
 
     def find(self, clause: Clause, limit: int = MOST_MARKS) -> list[Match]:
-        """Where the clause is in the text."""
+        """Where the clause is in the text. Of a phrase that runs on into the next passage, the part that is here."""
         context = self.execution.context
         if context.read_last is not self:
             text = self.read()
@@ -154,7 +154,12 @@ class PassageHit(Hit):
             context.read_last = self
         if len(clause.patterns) > 1:
             return sorted(match for steps in clause.patterns for match in context.matcher.find(steps, limit))
-        return context.matcher.find(clause.patterns[0], limit)
+        found = context.matcher.find(clause.patterns[0], limit)
+        if context.matcher.unfinished >= 0 and len(found) < limit and clause.is_phrase:
+            from bm25cli.search.phrases import running_on
+
+            found += running_on(self, clause)
+        return found
 
     def _marked_clauses(self) -> list[Clause]:
         context = self.execution.context

@@ -48,6 +48,11 @@ class Clause:
     def needs_order(self) -> bool:
         return len(self.groups) > 1 or len(self.groups[0][1]) > 1
 
+    @property
+    def is_phrase(self) -> bool:
+        """Whether it has several words that may stand on different lines."""
+        return len(self.groups) > 1 and self.patterns[0][0][0] == ANYTHING
+
 
 def single_term(word: str, stem: bytes, weight: float = 1.0, origin: str = "query") -> Clause:
     clause = Clause(word, weight, origin)

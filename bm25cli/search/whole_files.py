@@ -75,7 +75,10 @@ class FileExecution(Execution):
     def _key(self, term: Term) -> TermKey:
         return self._keys[term.text]
 
-    def _start_sifting(self) -> None:
+    def _phrase(self, clause: Clause) -> None:
+        return None  # a file has all the words of a phrase that is in it
+
+    def _start_sifting(self, has_confirmed: bool) -> None:
         pass  # there is no one stretch of text to read
 
     def hit_for(self, candidate: Candidate) -> PassageHit:
