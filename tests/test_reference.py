@@ -173,7 +173,7 @@ def test_the_default_ranking_adds_up_and_neither_top_nor_filters_change_it(seed,
         assert [row[2] for row in everything] == sorted((row[2] for row in everything), reverse=True)
         assert rows(query, top=7) == everything[:7]
         assert rows(query, top=None, globs=["*.md"]) == [row for row in everything if row[0].endswith(".md")]
-        assert rows(query, top=None, sort="path") == sorted(everything)
+        assert rows(query, top=None, sort="path") == sorted(everything, key=lambda row: (row[0].split("/"), row[1]))
         best = {path: (path, line, score) for path, line, score in reversed(everything)}
         assert rows(query, top=None, by_file=True) == [row for row in everything if best[row[0]] == row]
         with_timer = {row[:2] for row in rows("timer", top=None, require_all=True)}
