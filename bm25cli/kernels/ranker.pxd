@@ -1,6 +1,7 @@
 cimport cython
+from bm25cli.kernels cimport system
 from bm25cli.kernels.leaders cimport Leaders, Timeline, in_units
-from bm25cli.kernels.packing cimport i64, u64
+from bm25cli.kernels.packing cimport Column, i64, u64
 from bm25cli.kernels.scorer cimport Scorer
 from bm25cli.kernels.shards cimport Scope, Segment, Shard
 from bm25cli.kernels.shortlist cimport Shortlist
@@ -50,8 +51,12 @@ cdef class Ranker:
     cdef inline double _floor(self, double factor, i64 newest) noexcept
     @cython.locals(shortlist=Shortlist, bound=double, floor=double, records=Py_ssize_t, by_time=bint, is_uneven=bint, is_scored=bint, index=Py_ssize_t)
     cdef int _rank_window(self, Py_ssize_t low, Py_ssize_t high) except -1
-    @cython.locals(shortlist=Shortlist, kept=Py_ssize_t, index=Py_ssize_t, passage=Py_ssize_t, file=Py_ssize_t, partial=double)
+    @cython.locals(shortlist=Shortlist, kept=Py_ssize_t, index=Py_ssize_t, passage=Py_ssize_t, file=Py_ssize_t,
+                   partial=double, segment=Segment, passages=cython.p_int, partials=cython.p_double, least=double,
+                   end=Py_ssize_t, is_open=bint, lost=double)
     cdef int _weigh_by_file(self) except -1
+    @cython.locals(extents=Column, bounds=cython.p_double, highest=double, extent=Py_ssize_t)
+    cdef double _highest_path(self, Py_ssize_t low, Py_ssize_t high) except -1
     @cython.locals(segment=Segment)
     cdef inline bint _has_level(self, Py_ssize_t passage) except -1
     @cython.locals(segment=Segment, target=Target, is_open=bint, extent=Py_ssize_t, file=Py_ssize_t, oldest=i64, newest=i64, kind=i64)

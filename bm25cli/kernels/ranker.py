@@ -7,6 +7,7 @@ that are left can then seldom reach it.
 
 from __future__ import annotations
 
+from bm25cli.kernels import system
 from bm25cli.kernels.buffers import reals
 from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK, RECORD_MARK
 from bm25cli.kernels.leaders import EARLIEST, LATEST, SCORE_UNITS, Leaders, Timeline, in_units
@@ -186,13 +187,15 @@ class Ranker:
         records = self.shard.segment.records
         by_time = self.filters_time or (self.threshold >= 0 and 8 * records > self.shard.segment.passages)
         is_uneven = by_time or self.shard.gap_count or self.target.is_narrowed
-        if (is_uneven or (self.window_path and self.threshold >= 0)) and not self._survey(low, high):
+        if is_uneven and not self._survey(low, high):
             return 0
+        if self.window_path and not is_uneven:
+            self.window_path = self._highest_path(low, high)
         floor = self._floor(self.highest_factor, self.window_newest) - self.window_path
         if bound < floor:
             return 0
         shortlist.gather(low, high, floor, is_scored)
-        if shortlist.lookup_count and (self.window_path or self.level or self.target.is_narrowed):
+        if self.window_path or (shortlist.lookup_count and (self.level or self.target.is_narrowed)):
             self._weigh_by_file()
         shortlist.narrow()
         for index in range(shortlist.count - 1, -1, -1):
@@ -202,19 +205,36 @@ class Ranker:
     def _weigh_by_file(self) -> int:
         """Before any look-up, drops what a filter rules out, and takes back what a file's path cannot add."""
         shortlist = self.shortlist
-        kept = 0
+        segment = self.shard.segment
+        passages = system.ints_of(shortlist.passages)
+        partials = system.reals_of(shortlist.partials)
+        least = shortlist.floor - shortlist.remaining
+        kept = end = 0
+        is_open = False
+        lost = 0.0
         for index in range(shortlist.count):
-            passage = shortlist.passages[index]
-            file = self.shard.owner_of(passage)
-            if file >= 0 and self.target.allowed[file] and self._has_level(passage):
-                partial = shortlist.partials[index]
-                if self.window_path and shortlist.is_scored:
-                    partial += self.target.path_bounds[file] - self.window_path
-                shortlist.passages[kept] = passage
-                shortlist.partials[kept] = partial
-                kept += partial + shortlist.remaining >= shortlist.floor
+            passage = passages[index]
+            if passage >= end:
+                file = self.shard.owner_of(passage)
+                end = segment.end_of(segment.extents.get(passage))
+                is_open = file >= 0 and self.target.allowed[file] != 0
+                if is_open and self.window_path:
+                    lost = self.window_path - self.target.path_bounds[file]
+            partial = partials[index] - lost
+            passages[kept] = passage
+            partials[kept] = partial
+            kept += (partial >= least) & is_open & self._has_level(passage)
         shortlist.count = kept
         return 0
+
+    def _highest_path(self, low: int, high: int) -> float:
+        """As `_survey` finds it, for a window in which every file counts."""
+        extents = self.shard.segment.extents
+        bounds = system.reals_of(self.target.path_bounds)
+        highest = 0.0
+        for extent in range(extents.get(low), min(extents.get(high - 1) + 1, len(self.shard.owners))):
+            highest = max(highest, bounds[self.shard.owners[extent]])
+        return highest
 
     def _has_level(self, passage: int) -> bool:
         segment = self.shard.segment

@@ -38,7 +38,8 @@ cdef class Scorer:
     @cython.locals(formula=Formula, tf=double, field=Py_ssize_t, column=Column)
     cdef double text_tf(self, i64 value, Py_ssize_t passage) except -1
     @cython.locals(formula=Formula, segment=Segment, is_flat=bint, is_usual=bint, fields=i64, most=double, weight=double,
-                   base=double, slope=double, index=Py_ssize_t, occurrences=int, tf=double)
+                   base=double, slope=double, index=Py_ssize_t, occurrences=int, tf=double, defined=double, k1=double,
+                   definitions=int, norm=double)
     cdef int weigh(self, Py_ssize_t term, int* passages, i64* values, Py_ssize_t count, int* lengths, double* gains) except -1
     @cython.locals(column=Column)
     cdef int _read_path_lengths(self, Py_ssize_t file) except -1

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from bm25cli.kernels.buffers import reals, zeros
 from bm25cli.kernels.clock import RECORD_MARK
-from bm25cli.kernels.postings import COUNT_MASK, Cursor
+from bm25cli.kernels.postings import COUNT_MASK, FIELD_SHIFT, Cursor
 from bm25cli.kernels.runs import RunReader
 
 TYPE_CHECKING = False
@@ -161,7 +161,8 @@ class Scorer:
         return tf
 
     def weigh(self, term: int, passages: Buffer, values: Buffer, count: int, lengths: Buffer, gains: Reals) -> int:
-        """What a term's text adds to each of some rising passages, but for rounding. `lengths` is scratch space."""
+        """No less than a term's text adds to each of some rising passages, but for rounding. A definition is taken
+        to have no other words. `lengths` is scratch space."""
         formula = self.formula
         segment = self.current
         is_flat = formula.flat_records and segment.records > 0
@@ -172,15 +173,19 @@ class Scorer:
                 segment.lengths.gather(passages, count, lengths)
             most = self.worths[term] * (formula.k1 + 1)
             weight = formula.weights[0]
-            base = formula.k1 * (1.0 if is_flat else formula.bases[0]) + 1e-300
-            slope = 0.0 if is_flat else formula.k1 * formula.slopes[0]
+            base = 1.0 if is_flat else formula.bases[0]
+            slope = 0.0 if is_flat else formula.slopes[0]
+            defined = formula.scaled(1, 1.0, 1.0)
+            k1 = formula.k1
             for index in range(count):
                 occurrences = values[index] & COUNT_MASK
-                tf = weight * occurrences
-                gains[index] = most * tf / (tf + base + slope * lengths[index])
+                definitions = values[index] >> FIELD_SHIFT & 7
+                norm = base + slope * lengths[index]
+                tf = weight * occurrences + defined * definitions * norm
+                gains[index] = most * tf / (tf + k1 * norm + 1e-300)
                 fields |= values[index]
-        for index in range(count if not is_usual or (fields > COUNT_MASK and formula.uses_fields) else 0):
-            if values[index] > COUNT_MASK or not is_usual:
+        for index in range(count if not is_usual or (fields >> FIELD_SHIFT + 3 and formula.uses_fields) else 0):
+            if values[index] >> FIELD_SHIFT + 3 or not is_usual:
                 gains[index] = self.worths[term] * formula.tf_part(self.text_tf(values[index], passages[index]))
         return 0
 

@@ -69,13 +69,7 @@ class Wording:
             total = 0.0
             for at in range(1, len(words)):
                 if places[at - 1] and places[at]:
-                    count = sum(
-                        [
-                            0 <= start - other_end < WINDOW - 1 or 0 <= other_start - end < WINDOW - 1
-                            for _, _, start, end in places[at - 1]
-                            for _, _, other_start, other_end in places[at]
-                        ]
-                    )
+                    count = _pairs_near(places[at - 1], places[at]) + _pairs_near(places[at], places[at - 1])
                     total += (worths[at - 1] + worths[at]) / 2 * count / (count + NEARNESS_K1)
             factor = context.classes.factor(hit.candidate[5], hit.file)
             hit.add_bonus("words close together", NEARNESS * total * factor)
@@ -135,6 +129,12 @@ class Wording:
         known = {hit.candidate[5:]: hit for hit in self._pool}
         self._pool += [hit for hit in hits if hit.candidate[5:] not in known]
         return {known.get(hit.candidate[5:], hit) for hit in hits}
+
+
+def _pairs_near(earlier: list[tuple[int, int, int, int]], later: list[tuple[int, int, int, int]]) -> int:
+    """How often one of the `later` places starts within the window after one of the `earlier` ends."""
+    starts = sum([1 << start for _, _, start, _ in later])
+    return sum([(starts >> end & (1 << WINDOW - 1) - 1).bit_count() for _, _, _, end in earlier])
 
 
 def _defines(hit: PassageHit, names: set[bytes]) -> bool:
