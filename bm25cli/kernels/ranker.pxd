@@ -1,23 +1,14 @@
 cimport cython
 from bm25cli.kernels cimport system
-from bm25cli.kernels.leaders cimport Leaders, Timeline, in_units
-from bm25cli.kernels.packing cimport Column, i64, u64
+from bm25cli.kernels.leaders cimport Leaders, in_units
+from bm25cli.kernels.packing cimport i64, u64
 from bm25cli.kernels.scorer cimport Scorer
-from bm25cli.kernels.shards cimport Scope, Segment, Shard
+from bm25cli.kernels.shards cimport Segment, Shard
+from bm25cli.kernels.target cimport Target
 from bm25cli.kernels.shortlist cimport Shortlist
 from bm25cli.kernels.sieve cimport PassageReader, Sieve
 
 cdef double _ROUNDING
-
-@cython.final
-cdef class Target:
-    cdef Scope scope
-    cdef const unsigned char[::1] allowed, classes
-    cdef bint has_classes, has_timeline, is_narrowed
-    cdef Timeline timeline
-    cdef list named
-    cdef double[::1] path_bounds
-    cdef double highest_path
 
 @cython.final
 cdef class Ranker:
@@ -29,9 +20,9 @@ cdef class Ranker:
     cdef Shard shard
     cdef Leaders leaders
     cdef double[::1] factors
-    cdef double highest_factor, window_path
+    cdef double highest_factor
     cdef readonly i64 since, until, level
-    cdef i64 threshold, threshold_time, window_newest
+    cdef i64 threshold, threshold_time
     cdef Py_ssize_t order, window, target_number, shard_number
     cdef bint filters_time
 
@@ -49,18 +40,13 @@ cdef class Ranker:
     cdef int _enter_target(self, Py_ssize_t number) except -1
     cdef int _enter_shard(self, Py_ssize_t number) except -1
     cdef inline double _floor(self, double factor, i64 newest) noexcept
-    @cython.locals(shortlist=Shortlist, bound=double, floor=double, records=Py_ssize_t, by_time=bint, is_uneven=bint, is_scored=bint, index=Py_ssize_t)
+    @cython.locals(shortlist=Shortlist, bound=double, target=Target, floor=double, passages=cython.p_int,
+                   records=Py_ssize_t, by_time=bint, is_uneven=bint, is_scored=bint, index=Py_ssize_t)
     cdef int _rank_window(self, Py_ssize_t low, Py_ssize_t high) except -1
-    @cython.locals(shortlist=Shortlist, kept=Py_ssize_t, index=Py_ssize_t, passage=Py_ssize_t, file=Py_ssize_t,
-                   partial=double, segment=Segment, passages=cython.p_int, partials=cython.p_double, least=double,
-                   end=Py_ssize_t, is_open=bint, lost=double)
-    cdef int _weigh_by_file(self) except -1
-    @cython.locals(extents=Column, bounds=cython.p_double, highest=double, extent=Py_ssize_t)
-    cdef double _highest_path(self, Py_ssize_t low, Py_ssize_t high) except -1
-    @cython.locals(segment=Segment)
-    cdef inline bint _has_level(self, Py_ssize_t passage) except -1
-    @cython.locals(segment=Segment, target=Target, is_open=bint, extent=Py_ssize_t, file=Py_ssize_t, oldest=i64, newest=i64, kind=i64)
-    cdef bint _survey(self, Py_ssize_t low, Py_ssize_t high) except -1
+    @cython.locals(shortlist=Shortlist, kept=Py_ssize_t, index=Py_ssize_t, passage=Py_ssize_t)
+    cdef int _filter(self) except -1
+    @cython.locals(segment=Segment, file=Py_ssize_t)
+    cdef inline Py_ssize_t _file_of(self, Py_ssize_t passage) except -2
     @cython.locals(scorer=Scorer, file=Py_ssize_t, time=i64, factor=double, floor=double, score=double)
     cdef int _consider(self, Py_ssize_t passage, double bound, bint is_asked_for) except -1
     @cython.locals(scorer=Scorer, reader=PassageReader, size=Py_ssize_t, is_lowered=bint, is_doubtful=bint, clause=Py_ssize_t)
@@ -68,8 +54,6 @@ cdef class Ranker:
     @cython.locals(segment=Segment)
     cdef bint _opens_file(self, Py_ssize_t passage) except -1
     cdef inline double _factor_of(self, Py_ssize_t file) noexcept
-    @cython.locals(segment=Segment)
-    cdef i64 _time_of(self, Py_ssize_t passage, Py_ssize_t file) except? -1
     @cython.locals(segment=Segment, leaders=Leaders, units=i64)
     cdef int _offer(self, Py_ssize_t passage, Py_ssize_t file, double score, i64 time) except -1
     @cython.locals(target=Target, file=Py_ssize_t, shard_number=Py_ssize_t, extent=Py_ssize_t, passage=Py_ssize_t,

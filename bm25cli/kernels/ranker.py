@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import reals
-from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK, RECORD_MARK
-from bm25cli.kernels.leaders import EARLIEST, LATEST, SCORE_UNITS, Leaders, Timeline, in_units
+from bm25cli.kernels.clock import LEVEL_MASK, RECORD_MARK
+from bm25cli.kernels.leaders import EARLIEST, LATEST, SCORE_UNITS, Leaders, in_units
 from bm25cli.kernels.scorer import EXCLUDED, IN_TEXT, UNSURE
 from bm25cli.kernels.shortlist import IDLE_SHORTLISTS, WINDOW, Shortlist
 
@@ -18,11 +18,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from bm25cli.kernels.buffers import Buffer
     from bm25cli.kernels.leaders import Candidate
     from bm25cli.kernels.scorer import Scorer
-    from bm25cli.kernels.shards import Scope
     from bm25cli.kernels.sieve import PassageReader, Sieve
+    from bm25cli.kernels.target import Target
 
 BY_SCORE = 0
 BY_PATH = 1
@@ -31,27 +30,6 @@ BY_TIME = 2
 _FIRST_WINDOW = 512
 _MOST_WANTED_WITH_A_LEAD = 1024
 _ROUNDING = 1 + 2e-14  # a bound is not added up in the order that its score is
-
-
-class Target:
-    """A scope with what one search decided about its files."""
-
-    def __init__(
-        self, scope: Scope, allowed: Buffer, is_narrowed: bool, classes: Buffer | None, timeline: Timeline | None
-    ) -> None:
-        """A file's class picks the factor, above 0, that its scores are multiplied by."""
-        self.scope = scope
-        self.allowed = allowed
-        self.is_narrowed = is_narrowed
-        self.has_classes = classes is not None
-        if classes is not None:
-            self.classes = classes
-        self.has_timeline = timeline is not None
-        if timeline is not None:
-            self.timeline = timeline
-        self.named: list[int] | None = None
-        self.path_bounds = reals(0)
-        self.highest_path = 0.0
 
 
 class Ranker:
@@ -180,100 +158,57 @@ class Ranker:
             return 0
         is_scored = self.order == BY_SCORE
         bound = shortlist.bound(low, high) if is_scored else 0.0
-        self.window_path = self.target.highest_path
-        self.window_newest = LATEST
-        if bound + self.window_path < self._floor(self.highest_factor, LATEST):
+        target = self.target
+        target.newest = LATEST
+        if bound + target.highest_path < self._floor(self.highest_factor, LATEST):
             return 0
         records = self.shard.segment.records
         by_time = self.filters_time or (self.threshold >= 0 and 8 * records > self.shard.segment.passages)
-        is_uneven = by_time or self.shard.gap_count or self.target.is_narrowed
-        if is_uneven and not self._survey(low, high):
+        is_uneven = by_time or self.shard.gap_count or target.is_narrowed
+        if is_uneven and not target.survey(self.shard, low, high, self.since, self.until):
             return 0
-        if self.window_path and not is_uneven:
-            self.window_path = self._highest_path(low, high)
-        floor = self._floor(self.highest_factor, self.window_newest) - self.window_path
-        if bound < floor:
-            return 0
-        shortlist.gather(low, high, floor, is_scored)
-        if self.window_path or (shortlist.lookup_count and (self.level or self.target.is_narrowed)):
-            self._weigh_by_file()
-        shortlist.narrow()
-        for index in range(shortlist.count - 1, -1, -1):
-            self._consider(shortlist.passages[index], shortlist.partials[index] + self.window_path, False)
+        while target.find_stretch(self.shard, low, high, self._floor(self.highest_factor, target.newest) - bound):
+            high = target.low
+            floor = self._floor(self.highest_factor, target.newest)
+            shortlist.gather(high, target.high, floor - target.path, is_scored)
+            if target.path and shortlist.count:
+                passages = system.ints_of(shortlist.passages)
+                target.add_paths(self.shard, passages, system.reals_of(shortlist.partials), shortlist.count)
+                shortlist.floor = floor
+                shortlist.keep(floor - shortlist.remaining)
+            if shortlist.lookup_count and (self.level or target.is_narrowed):
+                self._filter()
+            shortlist.narrow()
+            for index in range(shortlist.count - 1, -1, -1):
+                self._consider(shortlist.passages[index], shortlist.partials[index], False)
         return 0
 
-    def _weigh_by_file(self) -> int:
-        """Before any look-up, drops what a filter rules out, and takes back what a file's path cannot add."""
+    def _filter(self) -> int:
+        """Drops what the filters rule out, which is cheaper than looking it up."""
         shortlist = self.shortlist
-        segment = self.shard.segment
-        passages = system.ints_of(shortlist.passages)
-        partials = system.reals_of(shortlist.partials)
-        least = shortlist.floor - shortlist.remaining
-        kept = end = 0
-        is_open = False
-        lost = 0.0
+        kept = 0
         for index in range(shortlist.count):
-            passage = passages[index]
-            if passage >= end:
-                file = self.shard.owner_of(passage)
-                end = segment.end_of(segment.extents.get(passage))
-                is_open = file >= 0 and self.target.allowed[file] != 0
-                if is_open and self.window_path:
-                    lost = self.window_path - self.target.path_bounds[file]
-            partial = partials[index] - lost
-            passages[kept] = passage
-            partials[kept] = partial
-            kept += (partial >= least) & is_open & self._has_level(passage)
+            passage = shortlist.passages[index]
+            shortlist.passages[kept] = passage
+            shortlist.partials[kept] = shortlist.partials[index]
+            kept += self._file_of(passage) >= 0
         shortlist.count = kept
         return 0
 
-    def _highest_path(self, low: int, high: int) -> float:
-        """As `_survey` finds it, for a window in which every file counts."""
-        extents = self.shard.segment.extents
-        bounds = system.reals_of(self.target.path_bounds)
-        highest = 0.0
-        for extent in range(extents.get(low), min(extents.get(high - 1) + 1, len(self.shard.owners))):
-            highest = max(highest, bounds[self.shard.owners[extent]])
-        return highest
-
-    def _has_level(self, passage: int) -> bool:
+    def _file_of(self, passage: int) -> int:
+        """-1 if the file or the passage's level rules it out."""
         segment = self.shard.segment
-        return self.level == 0 or (segment.records > 0 and segment.marks.get(passage) & LEVEL_MASK >= self.level)
-
-    def _survey(self, low: int, high: int) -> bool:
-        """Tightens the window's bounds to its files. False if none of them can hold a hit."""
-        segment = self.shard.segment
-        target = self.target
-        self.window_path = 0.0
-        self.window_newest = EARLIEST
-        is_open = False
-        for extent in range(segment.extents.get(low), min(segment.extents.get(high - 1) + 1, len(self.shard.owners))):
-            file = self.shard.owners[extent]
-            if not self.shard.is_live(extent) or not target.allowed[file]:
-                continue
-            oldest = newest = EARLIEST
-            kind = segment.clocks.get(extent) if segment.records and target.has_timeline else 0
-            if kind:
-                oldest = target.timeline.utc(segment.oldest.get(extent), min(kind, 3), file)
-                newest = target.timeline.utc(segment.newest.get(extent), min(kind, 3), file)
-                # Stamps that are mixed, cross a New Year or may be day-first do not keep their order.
-                if kind > 3 or newest < oldest:
-                    oldest = EARLIEST
-                    newest = LATEST
-            if newest < self.since or oldest > self.until:
-                continue
-            is_open = True
-            self.window_newest = max(self.window_newest, newest)
-            if target.highest_path:
-                self.window_path = max(self.window_path, target.path_bounds[file])
-        return is_open
+        if self.level and not (segment.records and segment.marks.get(passage) & LEVEL_MASK >= self.level):
+            return -1
+        file = self.shard.owner_of(passage)
+        return file if file >= 0 and self.target.allowed[file] else -1
 
     def _consider(self, passage: int, bound: float, is_asked_for: bool) -> int:
         scorer = self.scorer
-        file = self.shard.owner_of(passage)
-        if file < 0 or not self.target.allowed[file] or not self._has_level(passage):
+        file = self._file_of(passage) if bound >= self._floor(self.highest_factor, LATEST) else -1
+        if file < 0:
             return 0
-        time = self._time_of(passage, file)
+        time = self.target.time_of(self.shard.segment, passage, file)
         if time < self.since or time > self.until or (self.filters_time and time == EARLIEST):
             return 0
         factor = self._factor_of(file)
@@ -316,12 +251,6 @@ class Ranker:
 
     def _factor_of(self, file: int) -> float:
         return self.factors[self.target.classes[file] if self.target.has_classes else 0]
-
-    def _time_of(self, passage: int, file: int) -> int:
-        segment = self.shard.segment
-        if not (segment.records and self.target.has_timeline):
-            return EARLIEST
-        return self.target.timeline.utc(segment.stamps.get(passage), segment.marks.get(passage) >> KIND_SHIFT & 7, file)
 
     def _offer(self, passage: int, file: int, score: float, time: int) -> int:
         segment = self.shard.segment

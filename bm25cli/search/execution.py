@@ -5,8 +5,9 @@ from __future__ import annotations
 from bm25cli.hits import FieldCount, TermScore
 from bm25cli.kernels.leaders import in_units
 from bm25cli.kernels.postings import COUNT_MASK
-from bm25cli.kernels.ranker import BY_PATH, BY_SCORE, BY_TIME, Ranker, Target
+from bm25cli.kernels.ranker import BY_PATH, BY_SCORE, BY_TIME, Ranker
 from bm25cli.kernels.scorer import EXCLUDED, FINDS, IN_TEXT, REQUIRED, Scorer
+from bm25cli.kernels.target import Target
 from bm25cli.options import FIELDS
 from bm25cli.search.passages import PassageHit
 
