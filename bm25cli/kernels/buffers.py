@@ -30,9 +30,10 @@ def zeros(kind: Any, count: int, is_dense: bool = False) -> Buffer:
 
     One that `is_dense` asks for huge pages, which fault and miss far less often.
     """
-    size = max(count, 1) * _ITEM_BYTES[kind]
+    size = (count or 1) * _ITEM_BYTES[kind]
     if size < _MAPPED_FROM or not hasattr(mmap, "MAP_PRIVATE"):
-        return cast(bytearray(size), kind)
+        small: Buffer = memoryview(bytearray(size)).cast(kind)
+        return small
     pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
     if size >= _HUGE_FROM and hasattr(mmap, "MADV_HUGEPAGE") and is_dense:
         try:

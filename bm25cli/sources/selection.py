@@ -91,6 +91,7 @@ def _unknown_type(name: str) -> Bm25Error:
     from difflib import get_close_matches
 
     by_extension = [known for known, globs in FILE_TYPES.items() if f"*.{name.lstrip('*.')}" in globs]
-    nearest = by_extension or get_close_matches(name.lower(), FILE_TYPES, n=1)
+    by_nickname = [known for known in FILE_TYPES if name.lower().removesuffix("lang") == known]
+    nearest = by_extension or by_nickname or get_close_matches(name.lower(), FILE_TYPES, n=1)
     hint = f"did you mean {nearest[0]!r}? " if nearest else ""
     return Bm25Error(f"unknown file type {name!r}: {hint}--type-list shows them all")
