@@ -34,6 +34,7 @@ _FILE_COST = 2048  # opening a file takes about as long as reading this many byt
 _BYTES_FOR_A_PROCESS = 8 << 20
 _MOST_PROCESSES = 16
 _COMMIT_SECONDS = 2.0
+_FROM_THE_TOP = {0: 0}  # the lines before each range that is read
 
 
 class Build:
@@ -97,28 +98,28 @@ class Build:
 
     def _tasks(self) -> Iterator[tuple[int, list[Job]]]:
         """Batches of jobs in the order of their paths, each with its size."""
-        plan = self._plan
+        plan, paths = self._plan, self._draft.paths
         jobs: list[Job] = []
         size = 0
         for file in sorted([*plan.whole, *plan.parts]):
-            path = self._draft.paths[file]
-            pieces = [(plan.whole[file], None)] if file in plan.whole else self._pieces(path, plan.parts[file])
-            self._jobs_left[file] = len(pieces)
-            for piece_size, piece in pieces:
+            path = paths[file]
+            for piece_size, piece in self._pieces(file) if file in plan.parts else ((plan.whole[file], None),):
                 jobs.append((file, path, piece))
-                size += piece_size
-                if size + _FILE_COST * len(jobs) >= _TASK_BYTES:
-                    yield size, jobs
+                size += piece_size + _FILE_COST
+                if size >= _TASK_BYTES:
+                    yield size - _FILE_COST * len(jobs), jobs
                     jobs, size = [], 0
         if jobs:
-            yield size, jobs
+            yield size - _FILE_COST * len(jobs), jobs
 
-    def _pieces(self, path: bytes, part: Known) -> list[tuple[int, tuple[Fields, int, int, int, int]]]:
+    def _pieces(self, file: int) -> list[tuple[int, tuple[Fields, int, int, int, int]]]:
+        path, part = self._draft.paths[file], self._plan.parts[file]
         pieces = []
         for start, end, _ in part.ranges:
             for cut in [*self._cuts(path, part, start, end), end]:
                 pieces.append((cut - start, (part.traits.fields(), part.signature[3], part.size, start, cut)))
                 start = cut
+        self._jobs_left[file] = len(pieces)
         return pieces
 
     def _cuts(self, path: bytes, part: Known, start: int, end: int) -> list[int]:
@@ -141,12 +142,13 @@ class Build:
                 for extent, (file, start, line_ends) in enumerate(extents):
                     self._written.setdefault(file, []).append((start, line_ends, segment, extent))
             for file, signature, traits in outcomes:
-                self._jobs_left[file] -= 1
                 if signature is not None and traits is not None:
-                    self._complete(file, signature, traits, {0: 0})
-                elif signature is not None:
+                    self._complete(file, signature, traits, _FROM_THE_TOP)
+                    continue
+                if signature is not None:
                     self.overtaken.add(file)
-                if traits is None and not self._jobs_left[file]:
+                self._jobs_left[file] -= 1
+                if not self._jobs_left[file]:
                     self._complete_parts(file)
 
     def _keep_heads_of_logs(self) -> None:

@@ -104,12 +104,13 @@ class Plan:
     def _schedule(self, files: list[int], formers: dict[int, Former]) -> None:
         draft = self.draft
         found = self._signatures(files)
-        for file, size, inode in zip(files, found[::4].tolist(), found[3::4].tolist(), strict=False):
+        self.whole.update(zip(files, [size if size > 0 else 0 for size in found[::4].tolist()], strict=False))
+        for file, inode in zip(files, found[3::4].tolist(), strict=False) if formers else ():
             former = formers.pop(inode, None)
             reuse = former and find_reuse(former, draft.paths[file], draft.location)
             if not reuse:
-                self.whole[file] = max(size, 0)
                 continue
+            del self.whole[file]
             for segment, extent in reuse.kept:
                 segment.owners[extent] = file
             if reuse.traits.copy:

@@ -153,10 +153,10 @@ class Inverter:
         if is_new or must_list:
             size = scanner.spell(word) if is_part else scanner.spell_whole(word - scanner.count)
             if is_new:
-                self._claim(slot, scanner.hashes[word], 0)
+                self._claim(slot, scanner.hashes[word], term_of(scanner.hashes[word]))
             if must_list:
                 self._list(slot, size)
-            if is_new:
+            if is_new and scanner.is_stemmed(size):
                 self.terms[self.table[slot + 1] >> 34] = scanner.term(size)
         return slot
 

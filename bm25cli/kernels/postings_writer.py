@@ -38,11 +38,14 @@ class ListWriter:
             numbers[index] = (postings[start + index] >> 32) - (postings[start + index - 1] >> 32) - 1
         self.runs.put_run(numbers, count)
         highest = fields = 0
-        spacing = 256.0
+        densest_count = 1
+        densest_length = 256
         for index in range(count):
             occurrences = postings[start + index] & COUNT_MASK
             length = self.lengths[postings[start + index] >> 32]
-            spacing = min(spacing, length / (occurrences + 0.0))
+            if length * densest_count < densest_length * occurrences:
+                densest_count = occurrences
+                densest_length = length
             highest = max(highest, occurrences)
             fields |= postings[start + index] >> FIELD_SHIFT & 0xFFF
             numbers[index] = occurrences - 1
@@ -52,7 +55,7 @@ class ListWriter:
                 numbers[index] = postings[start + index] >> FIELD_SHIFT & 0xFFF
             self.runs.put_run(numbers, count)
         self.runs.end()
-        sixteenths = int(16 * spacing)
+        sixteenths = 16 * densest_length // densest_count
         self.output.put(postings[start + count - 1] >> 32 | self.body.size << 28, 7)
         self.output.put(min(highest, 255) | fields << 8 | min(sixteenths, 0xFFF) << 20, 4)
         return 0

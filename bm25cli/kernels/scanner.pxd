@@ -21,7 +21,7 @@ cdef class Scanner(Splitter):
     cpdef Py_ssize_t respell(self, bytes spelling) except -1
     cpdef bytes spelling(self, Py_ssize_t size)
     @cython.locals(letters=Py_ssize_t, at=Py_ssize_t)
-    cdef bint _is_stemmed(self, Py_ssize_t size) noexcept
+    cdef bint is_stemmed(self, Py_ssize_t size) noexcept
     cpdef bytes stemmed(self, Py_ssize_t size)
     cpdef i64 term(self, Py_ssize_t size) except -1
     cpdef i64 whole_term(self, Py_ssize_t whole) except -1

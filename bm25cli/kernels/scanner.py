@@ -54,7 +54,7 @@ class Scanner(Splitter):
     def spelling(self, size: int) -> bytes:
         return system.to_bytes(self.spelled, size)
 
-    def _is_stemmed(self, size: int) -> bool:
+    def is_stemmed(self, size: int) -> bool:
         """Only letters, of a word's length, go through the stemmer."""
         if size < 3 or not self.endings[32 * (self.spelled[size - 1] & 31) + (self.spelled[size - 2] & 31)]:
             return False
@@ -67,11 +67,11 @@ class Scanner(Splitter):
 
     def stemmed(self, size: int) -> bytes:
         """The stem of what is in `spelled`."""
-        return self.stem(self.spelling(size)) if self._is_stemmed(size) else self.spelling(size)
+        return self.stem(self.spelling(size)) if self.is_stemmed(size) else self.spelling(size)
 
     def term(self, size: int) -> int:
         """The number of that stem, which takes the spelling's place in `spelled`."""
-        if self._is_stemmed(size):
+        if self.is_stemmed(size):
             size = self.respell(self.stem(self.spelling(size)))
         return term_of(hash_at(system.bytes_of(self.spelled), 0, size))
 
