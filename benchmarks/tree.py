@@ -7,6 +7,8 @@ import argparse
 import os
 import statistics
 import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -83,11 +85,14 @@ def terminal(folder: Path) -> None:
 
 
 def cold(folder: Path) -> None:
-    def from_disk(command: Command) -> float:
+    def from_disk(command: Command, where: Path = folder) -> float:
         os.sync()
         Path("/proc/sys/vm/drop_caches").write_text("3")
-        return once(command, folder)
+        return once(command, where)
 
+    with tempfile.TemporaryDirectory() as out:
+        peer = from_disk([sys.executable, "-m", "benchmarks.peers", "tantivy", folder, out], Path.cwd())
+    report("Cold page cache, first index", from_disk([BM25, "index", "--rebuild"]), peer, "tantivy", "s")
     grep = from_disk([ripgrep(), ONE_WORD])
     report("Cold page cache", from_disk([BM25, QUERIES["rare words"]]), grep, "ripgrep")
     report("Cold page cache, --no-refresh", from_disk([BM25, "--no-refresh", QUERIES["rare words"]]), grep, "ripgrep")

@@ -15,6 +15,7 @@ from bm25cli.analysis.structure import LINE_CUTTER, cutter_for
 from bm25cli.errors import Bm25Error
 from bm25cli.indexing.freshness import trusted
 from bm25cli.indexing.inspection import inspect
+from bm25cli.indexing.read_ahead import ReadAhead
 from bm25cli.indexing.windows import WINDOW, extents
 from bm25cli.kernels.cuts import Cuts
 from bm25cli.kernels.sieve import COPIED, RECODED, SPLITS_LINE, STAMP_WORDS_SHIFT
@@ -41,6 +42,8 @@ if TYPE_CHECKING:
     # A segment's name, or "" for none; its extents as file, start and line ends; and the jobs that it completes.
     Report: TypeAlias = tuple[str, list[tuple[int, int, int]], list[Outcome]]
 
+_FEW_FILES = 8
+
 
 class Worker:
     """Its public methods take and return only what `marshal` can carry."""
@@ -53,6 +56,7 @@ class Worker:
         self._expected_bytes = expected_bytes
         self._analyzer = Analyzer(self._options)
         self._cuts = Cuts()
+        self._read_ahead = ReadAhead()
         self._writer: SegmentWriter | None = None
         self._extents: list[tuple[int, int, int]] = []
         self._outcomes: list[Outcome] = []
@@ -71,6 +75,8 @@ class Worker:
 
     def index(self, jobs: list[Job]) -> list[Report]:
         """Reports on the segments that the jobs filled."""
+        if len(jobs) > _FEW_FILES:  # the system reads ahead within a file by itself
+            self._read_ahead.expect(self._base + path for _, path, part in jobs if part is None)
         for file, path, part in jobs:
             try:
                 if part is None:
