@@ -60,6 +60,12 @@ def test_parts_must_stand_together_in_order(tree, found):
     assert found('"user name"') == ["3", "1"]
 
 
+@pytest.mark.parametrize("query", ["connection", '"connection refused"', "temp", "table", "new", r"C:\temp\new"])
+def test_a_word_after_a_backslash_is_found_whether_or_not_that_is_an_escape(tree, found, query):
+    tree({"a.json": r'{"message": "failed\nconnection refused in C:\temp\new, \tableName"}', "b.json": "{}"})
+    assert found(query) == ["a.json"]
+
+
 def test_digits_on_either_side_of_an_underscore_stay_apart(tree, found):
     tree({"a": "attempt_1_12", "b": "attempt_11_2"})
     assert found("attempt_1_12") == ["a"]

@@ -6,6 +6,7 @@ branch in it, and the C compiler turns the first two into vector code.
 
 from __future__ import annotations
 
+from bm25cli.kernels import system
 from bm25cli.kernels.bits import list_flagged
 from bm25cli.kernels.folded_text import SYLLABLE_MARKER
 
@@ -41,5 +42,20 @@ def find_pieces(text: Buffer, size: int, classes: Buffer, edges: Buffer, starts:
         is_edge = (before != here) & ((before != _UPPER) | (here != _LOWER))
         is_edge |= (here == _UPPER) & (ahead == _LOWER)
         edges[at] = (is_edge & (here != 0)) + 2 * (is_edge & (before != 0))
+    _split_escapes(text, size, classes, edges)
     list_flagged(edges, size, 1, classes, ends, 0)
     return list_flagged(edges, size, 0, classes, starts, 0)
+
+
+def _split_escapes(text: Buffer, size: int, classes: Buffer, edges: Buffer) -> None:
+    """Parts the letter of a written-out line end or tab from a word in lower case. The two still make a whole, which
+    is the word if the backslash was that of a Windows path."""
+    at = system.find_byte(text, ord("\\"), 0, size)
+    while at < size:
+        end = at + 1
+        if text[end] in b"nrt":
+            while classes[end + 1] == _LOWER:
+                end += 1
+            if end - at > 3 and classes[end + 1] == 0:
+                edges[at + 2] = 3
+        at = system.find_byte(text, ord("\\"), min(end, size), size)
