@@ -22,7 +22,7 @@ from bm25cli.analysis.levels import parse_level
 from bm25cli.analysis.logs import detect_log, record_cutter
 from bm25cli.kernels import clock
 from bm25cli.kernels.cuts import Cuts
-from bm25cli.search.groups import Tallies
+from bm25cli.search.logs.groups import Tallies
 
 # How each system's labels spell the time. Those without a year get that of MODIFIED.
 LABELLED_TIMES = {

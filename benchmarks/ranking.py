@@ -28,11 +28,11 @@ GROUPS = {
 
 # The module of bm25cli.search, and the values that switch a signal off.
 SIGNALS: dict[str, tuple[str, dict[str, object]]] = {
-    "file name": ("evidence", {"NAME_WORDS": 0, "NAME_SHARE": 0}),
-    "rest of the file": ("evidence", {"REST_OF_FILE": 0}),
-    "words in a definition": ("evidence", {"DEFINITION": 0}),
-    "defines the name": ("wording", {"_defines": lambda *_: False}),
-    "words close together": ("wording", {"NEARNESS": 0}),
+    "file name": ("refining.evidence", {"NAME_WORDS": 0, "NAME_SHARE": 0}),
+    "rest of the file": ("refining.evidence", {"REST_OF_FILE": 0}),
+    "words in a definition": ("refining.evidence", {"DEFINITION": 0}),
+    "defines the name": ("refining.wording", {"_defines": lambda *_: False}),
+    "words close together": ("refining.wording", {"NEARNESS": 0}),
     "joined words": ("parser", {"JOINED_WEIGHT": 0}),
     "classes of files": ("file_classes", {"CLASSES": ()}),
 }

@@ -10,7 +10,7 @@ from bm25cli.hits import Results
 from bm25cli.indexing.keeper import Update
 from bm25cli.options import IndexOptions, SearchOptions
 from bm25cli.search.dispatch import explain_place, find_hits, needs_no_index
-from bm25cli.search.paths import Places
+from bm25cli.search.files.places import Places
 from bm25cli.session import ATTEMPTS, Session
 
 TYPE_CHECKING = False
@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from bm25cli.indexing.watching.watcher import Watcher
     from bm25cli.inventory import Status
     from bm25cli.search.explanation import Explanation
-    from bm25cli.search.histogram import Histogram
-    from bm25cli.search.occurrences import Occurrences
-    from bm25cli.search.snapshot import Snapshot
+    from bm25cli.search.files.snapshot import Snapshot
+    from bm25cli.search.logs.histogram import Histogram
+    from bm25cli.search.logs.occurrences import Occurrences
     from bm25cli.search.tail.follow import Tail
 
     Answer = TypeVar("Answer")
@@ -96,7 +96,7 @@ class Index:
         return results
 
     def _groups(self, query: str, options: SearchOptions) -> Results:
-        from bm25cli.search.groups import grouped
+        from bm25cli.search.logs.groups import grouped
 
         notes: list[str] = []
         return self.with_snapshot(
@@ -105,7 +105,7 @@ class Index:
 
     def histogram(self, query: str, options: SearchOptions | None = None, **changes: Any) -> Histogram:
         """The log records that match, counted over time. Without `options` every word is required."""
-        from bm25cli.search.histogram import histogram
+        from bm25cli.search.logs.histogram import histogram
 
         chosen = (options or _EVERY_WORD).but(**changes)
         notes: list[str] = []
@@ -117,7 +117,7 @@ class Index:
         self, query: str, options: SearchOptions | None = None, *, quick: bool = False, **changes: Any
     ) -> Occurrences:
         """How many log records match, and when. With `quick` the counting stops after some milliseconds' work."""
-        from bm25cli.search.occurrences import occurrences
+        from bm25cli.search.logs.occurrences import occurrences
 
         chosen = (options or _EVERY_WORD).but(**changes)
         return self.with_snapshot(
@@ -126,7 +126,7 @@ class Index:
 
     def time_range(self, options: SearchOptions | None = None) -> tuple[datetime, datetime] | None:
         """The times of the logs' oldest and newest records."""
-        from bm25cli.search.occurrences import time_range
+        from bm25cli.search.logs.occurrences import time_range
 
         chosen = options or _DEFAULTS
         return self.with_snapshot(lambda files: time_range(files, chosen), chosen.refresh, [], chosen)

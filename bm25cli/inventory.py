@@ -8,8 +8,8 @@ from ast import literal_eval
 from bm25cli.errors import Bm25Error, DamagedIndexError
 from bm25cli.hits import Printable
 from bm25cli.options import IndexOptions
-from bm25cli.search.paths import Place, Places
-from bm25cli.search.snapshot import Snapshot, View
+from bm25cli.search.files.places import Place, Places
+from bm25cli.search.files.snapshot import Snapshot, View
 from bm25cli.store.catalog import MANIFEST, Catalog, Manifest
 from bm25cli.store.location import copies_of, index_folders, is_data_file, remove_index
 from bm25cli.store.lock import WriterLock, watcher_of

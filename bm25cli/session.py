@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bm25cli.errors import DamagedIndexError
 from bm25cli.indexing.keeper import Update
-from bm25cli.search.snapshot import Snapshot
+from bm25cli.search.files.snapshot import Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from bm25cli.options import IndexOptions, SearchOptions
-    from bm25cli.search.paths import Place, Places
+    from bm25cli.search.files.places import Place, Places
     from bm25cli.store.catalog import Catalog
 
     Answer = TypeVar("Answer")
@@ -52,7 +52,7 @@ class Session:
         opened = [(place, catalog) for place in self._places if (catalog := self._places.open(place, update, refresh))]
         self._brought_back = []
         if options:
-            from bm25cli.search.brought_back import with_brought_back
+            from bm25cli.search.files.brought_back import with_brought_back
 
             def open_extra(place: Place) -> Catalog | None:
                 self._brought_back.append(place)

@@ -6,7 +6,7 @@ import pytest
 
 from bm25cli.api import Index
 from bm25cli.search.exact import indexed, narrowing, ordering
-from bm25cli.search.pattern import Pattern
+from bm25cli.search.patterns.pattern import Pattern
 
 PIECES = [
     *("spin", "Lock", "IRQ", "save", "running", "runs", "HTTPServer", "x", "0x1F", "42", "7", "deadbeef01", "C++"),

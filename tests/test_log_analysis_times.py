@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bm25cli.errors import Bm25Error
-from bm25cli.search.times import parse_moment
-from bm25cli.search.zones import zone
+from bm25cli.search.logs.moments import parse_moment
+from bm25cli.search.logs.zones import zone
 
 NOW = datetime(2026, 3, 14, 20, 30, tzinfo=UTC)  # the 15th in the zone below
 

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from bm25cli import Index
-from bm25cli.search import counting, groups, histogram, occurrences
+from bm25cli.search.logs import counting, groups, histogram, occurrences
 
 START = datetime(2026, 3, 1, tzinfo=UTC)
 KINDS = {

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from bm25cli.errors import Bm25Error
-from bm25cli.search.pattern import Pattern
+from bm25cli.search.patterns.pattern import Pattern
 
 needs_ripgrep = pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep is not installed")
 
@@ -234,7 +234,7 @@ def test_a_pattern_that_makes_backtracking_engines_hang():
 
 def test_a_literal_loads_no_regex_engine():
     program = (
-        "import sys; before = set(sys.modules); from bm25cli.search.pattern import Pattern;"
+        "import sys; before = set(sys.modules); from bm25cli.search.patterns.pattern import Pattern;"
         "assert list(Pattern('a.b', False, 'smart', False).lines(b'A.B')) == [(0, 3)];"
         "assert not {'re', 're2'} & (set(sys.modules) - before)"
     )

@@ -6,7 +6,7 @@ import re
 from bm25cli.api import Index
 from bm25cli.kernels.sweeps import count_line_ends, find_bytes, find_run
 from bm25cli.search import threads
-from bm25cli.search.exact import batches
+from bm25cli.search.exact import bulk_search
 
 
 def test_sweeps_agree_with_the_standard_library():
@@ -22,8 +22,8 @@ def test_sweeps_agree_with_the_standard_library():
 
 
 def test_batches_in_threads_give_each_line_once_and_in_order(tree, monkeypatch):
-    monkeypatch.setattr(batches, "BATCH_BYTES", 900)
-    monkeypatch.setattr(batches, "_FEW_LINES", 3)
+    monkeypatch.setattr(bulk_search, "BATCH_BYTES", 900)
+    monkeypatch.setattr(bulk_search, "_FEW_LINES", 3)
     monkeypatch.setattr(threads, "WARM_UP", 1)
     rng = random.Random(6)
 

@@ -156,8 +156,8 @@ def _window_and_range(request: Request, index: Index) -> Iterator[str]:
     if not (options.since or options.until) or not (covered := index.time_range(options.but(refresh=False))):
         return
     from bm25cli.cli.terminal.moments import full, span
-    from bm25cli.search.records import time_window
-    from bm25cli.search.timing import Zone
+    from bm25cli.search.logs.clocks import Zone
+    from bm25cli.search.logs.record_filter import time_window
 
     since, until = map(Zone(options.tz).moment, time_window(options))
     if since and until:

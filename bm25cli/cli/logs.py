@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bm25cli.api import Index
     from bm25cli.cli.request import Request
     from bm25cli.hits import Hit, Results
-    from bm25cli.search.histogram import Histogram
+    from bm25cli.search.logs.histogram import Histogram
 
 
 def write_group_rows(results: Results, request: Request) -> None:

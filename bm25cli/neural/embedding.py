@@ -9,7 +9,7 @@ import numpy as np
 from bm25cli.neural.encoders import Encoder, Rows
 from bm25cli.neural.texts import BLANK, UNREAD, Numbers, Passages, Progress, key_of
 from bm25cli.neural.vectors import Shelf, VectorStore
-from bm25cli.search.snapshot import View
+from bm25cli.search.files.snapshot import View
 
 CHECKPOINT_SECONDS = 5.0  # the most work that a kill can lose
 BATCH = 32

@@ -14,8 +14,8 @@ from bm25cli.hits import Hit, Results
 from bm25cli.options import IndexOptions, SearchOptions
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.explanation import DEEPEST_RANK, Explanation, passage_at, split_place
+from bm25cli.search.files.snapshot import Snapshot
 from bm25cli.search.passages import PassageHit
-from bm25cli.search.snapshot import Snapshot
 from bm25cli.settings import checked, fraction
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from bm25cli.kernels.clock import RECORD_MARK
 from bm25cli.kernels.masking import Masker
 from bm25cli.neural.vectors import Keys, Shelf
-from bm25cli.search.snapshot import View
+from bm25cli.search.files.snapshot import View
 from bm25cli.store.vector_files import KEYS, vector_files
 
 Progress = Callable[[str, int, int], None]  # what is being done, the passages done, and the passages in all

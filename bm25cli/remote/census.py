@@ -11,9 +11,9 @@ from bm25cli.options import FIELDS, SearchOptions
 from bm25cli.remote.cluster import Cluster, Json, UnavailableError
 from bm25cli.remote.schema import PASSAGE, RECORD, TERMS
 from bm25cli.search.context import Context
+from bm25cli.search.files.snapshot import Snapshot
 from bm25cli.search.parser import LONGEST_CHINESE_WORD, Parser
 from bm25cli.search.query import Term
-from bm25cli.search.snapshot import Snapshot
 
 LONGEST_QUERY = 2000  # characters
 _COUNTS_AT_ONCE = 200

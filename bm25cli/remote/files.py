@@ -8,8 +8,8 @@ from zlib import crc32
 from bm25cli.indexing.inspection import checksum_of
 from bm25cli.options import SearchOptions
 from bm25cli.remote.ledger import State
-from bm25cli.search.snapshot import View
-from bm25cli.search.timing import date_order_of, is_day_first, is_unclear
+from bm25cli.search.files.snapshot import View
+from bm25cli.search.logs.clocks import date_order_of, is_day_first, is_unclear
 from bm25cli.sources.reader import FileSource, Source
 
 _ALWAYS_CHECKED = 4 << 20  # of a longer log that grew, only samples are read again

@@ -14,7 +14,7 @@ from bm25cli.remote.ledger import at_or_below, path_in, states
 from bm25cli.remote.matching import present
 from bm25cli.remote.schema import FILE, RECORD
 from bm25cli.search.context import Context
-from bm25cli.search.records import time_window
+from bm25cli.search.logs.record_filter import time_window
 from bm25cli.sources.selection import FileSelector
 
 _MOST_TERMS = 65_536  # in one terms query

@@ -14,9 +14,9 @@ from bm25cli.remote.ledger import path_in
 from bm25cli.remote.schema import RECORD
 from bm25cli.remote.scoring import Scoring
 from bm25cli.search.context import Context
+from bm25cli.search.files.reading import Text
+from bm25cli.search.logs.clocks import Zone
 from bm25cli.search.passages import PassageHit
-from bm25cli.search.reading import Text
-from bm25cli.search.timing import Zone
 from bm25cli.store.traits import COMPRESSION_SUFFIXES
 
 

@@ -16,9 +16,9 @@ from bm25cli.remote.files import ChangedError, LocalFile, has_gone
 from bm25cli.remote.ledger import Ledger, State, file_key
 from bm25cli.remote.rounds import Job, Report, Rounds
 from bm25cli.remote.schema import Layout, open_for_push
-from bm25cli.search.snapshot import Snapshot, View
-from bm25cli.search.timing import Clocks
-from bm25cli.search.zones import zone
+from bm25cli.search.files.snapshot import Snapshot, View
+from bm25cli.search.logs.clocks import Clocks
+from bm25cli.search.logs.zones import zone
 from bm25cli.store.catalog import PENDING
 from bm25cli.store.lock import WriterLock
 

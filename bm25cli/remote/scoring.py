@@ -10,7 +10,7 @@ from bm25cli.remote.matching import present
 from bm25cli.remote.schema import BODY, PASSAGE, RECORD, TERM_FIELDS, TERMS, Target
 from bm25cli.search.context import Context
 from bm25cli.search.query import Clause, Term
-from bm25cli.search.wording import IN_ORDER
+from bm25cli.search.refining.wording import IN_ORDER
 
 _LONGEST_SAYING = 12  # words
 _ROUNDING = 1e-4  # the cluster adds in single precision

@@ -17,7 +17,7 @@ from bm25cli.remote.schema import RECORD, SHOWN, open_for_search
 from bm25cli.remote.scoring import Scoring
 from bm25cli.remote.summaries import count_over_time, grouped
 from bm25cli.search.filters import limit_per_file
-from bm25cli.search.histogram import Histogram
+from bm25cli.search.logs.histogram import Histogram
 from bm25cli.search.ranked import missing_words
 
 _DATED = {"range": {"time": {"lt": 253_000_000_000_000}}}  # a later time has no date in some zones

@@ -9,10 +9,10 @@ from bm25cli.kernels.time_counts import grain_for
 from bm25cli.options import SearchOptions
 from bm25cli.remote.cluster import Json
 from bm25cli.remote.hits import RemoteHit
-from bm25cli.search.groups import Tallies, with_groups
-from bm25cli.search.histogram import Histogram, fill_buckets
-from bm25cli.search.timing import Zone
-from bm25cli.search.zones import zone
+from bm25cli.search.logs.clocks import Zone
+from bm25cli.search.logs.groups import Tallies, with_groups
+from bm25cli.search.logs.histogram import Histogram, fill_buckets
+from bm25cli.search.logs.zones import zone
 
 _COUNTS_AT_ONCE = 10_000
 

@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.options import SearchOptions
     from bm25cli.search.file_classes import FileClasses
+    from bm25cli.search.files.snapshot import Snapshot
+    from bm25cli.search.logs.clocks import Clocks
     from bm25cli.search.phrases import Phrase
     from bm25cli.search.query import Clause, Term
-    from bm25cli.search.snapshot import Snapshot
-    from bm25cli.search.timing import Clocks
 
 
 class Context:
@@ -96,7 +96,7 @@ class Context:
     @property
     def clocks(self) -> Clocks:
         if self._clocks is None:
-            from bm25cli.search.timing import Clocks
+            from bm25cli.search.logs.clocks import Clocks
 
             self._clocks = Clocks(self.snapshot, self.options)
         return self._clocks

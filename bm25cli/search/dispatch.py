@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bm25cli.hits import Hit, Results
     from bm25cli.options import SearchOptions
     from bm25cli.search.explanation import Explanation
-    from bm25cli.search.snapshot import Snapshot
+    from bm25cli.search.files.snapshot import Snapshot
 
 # A query's shape has 0 for each digit, and - for what may stand between the parts of a date.
 _SHAPE = str.maketrans("123456789/,Tt", "000000000-.  ")

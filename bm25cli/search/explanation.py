@@ -8,17 +8,17 @@ from itertools import islice
 from bm25cli.errors import Bm25Error
 from bm25cli.hits import Printable, Results
 from bm25cli.search.execution import REQUIRED, Execution
+from bm25cli.search.files.positions import Passages
 from bm25cli.search.filters import Filters, selected_files
-from bm25cli.search.layout import Passages
 from bm25cli.search.ranked import ranked_hits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bm25cli.hits import Hit
     from bm25cli.search.context import Context
+    from bm25cli.search.files.snapshot import Snapshot, View
     from bm25cli.search.passages import PassageHit
     from bm25cli.search.query import Clause
-    from bm25cli.search.snapshot import Snapshot, View
 
 DEEPEST_RANK = 10_000
 

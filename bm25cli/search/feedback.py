@@ -11,15 +11,15 @@ from bm25cli.ranking.formulas import idf
 from bm25cli.search.execution import FINDS, Execution
 from bm25cli.search.explanation import passage_at, split_place
 from bm25cli.search.query import single_term
-from bm25cli.search.refining import DEPTH, refine
+from bm25cli.search.refining.second_stage import DEPTH, refine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from bm25cli.search.context import Context
+    from bm25cli.search.files.reading import Text
     from bm25cli.search.query import Term
-    from bm25cli.search.reading import Text
 
     Place = tuple[int, int, int, int]  # view, file, shard and passage
 

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
     from bm25cli.options import SearchOptions
     from bm25cli.search.context import Context
+    from bm25cli.search.files.snapshot import Snapshot
+    from bm25cli.search.logs.record_filter import RecordFilter
     from bm25cli.search.query import Clause
-    from bm25cli.search.records import RecordFilter
-    from bm25cli.search.snapshot import Snapshot
     from bm25cli.sources.selection import FileSelector
 
     Masks = list[bytearray]  # a flag for each file of each view
@@ -55,7 +55,7 @@ class Filters:
         if options.globs or options.types or options.types_not or self.is_narrowing or limit_per_file(options):
             self.allowed = selected_files(context.snapshot, options)
         if options.since or options.until or options.level or options.sort == "time":
-            from bm25cli.search.records import RecordFilter
+            from bm25cli.search.logs.record_filter import RecordFilter
 
             self.records = RecordFilter(context, self.allowed, notes)
         if self.allowed and (options.by_file or options.unit == "file") and options.syntax == "words":

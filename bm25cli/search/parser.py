@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.kernels.matcher import Step
     from bm25cli.options import SearchOptions
-    from bm25cli.search.snapshot import Snapshot
+    from bm25cli.search.files.snapshot import Snapshot
 
 LONGEST_QUERY = 32_768  # characters
 JOINED_WEIGHT = 0.3

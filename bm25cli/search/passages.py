@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from bm25cli.hits import Line, TermScore
     from bm25cli.kernels.leaders import Candidate
     from bm25cli.search.execution import Execution
+    from bm25cli.search.files.reading import Text
     from bm25cli.search.query import Clause
-    from bm25cli.search.reading import Text
 
     Span = tuple[int, int, int]  # start, end and field
     Mark = tuple[int, int, int]  # start and end byte, and the number of a clause
@@ -171,7 +171,7 @@ class PassageHit(Hit):
         if text is None:
             raise Bm25Error(f"{self.path} has changed since the search")
         if text.is_as_indexed and text.offset and self.view.reader.may_be_cut(*self.place):
-            from bm25cli.search.layout import bytes_before
+            from bm25cli.search.files.positions import bytes_before
 
             text.column = bytes_before(self.view, self.file, *self.place)
         return text

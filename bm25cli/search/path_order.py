@@ -10,8 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
+    from bm25cli.search.files.snapshot import Snapshot, View
     from bm25cli.search.passages import PassageHit
-    from bm25cli.search.snapshot import Snapshot, View
 
     Key = tuple[int, bytes]
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from bm25cli.kernels.line_finder import as_flags, flagged_extents, passages_with, spread_bits
 from bm25cli.kernels.postings_writer import list_of
 from bm25cli.kernels.sieve import PassageReader, Sieve
-from bm25cli.search.layout import neighbours
+from bm25cli.search.files.positions import neighbours
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 
     from bm25cli.kernels.packing import Pages
     from bm25cli.kernels.shards import Segment, Shard, TermKey
+    from bm25cli.search.files.snapshot import Snapshot, View
     from bm25cli.search.passages import Match, PassageHit
     from bm25cli.search.query import Clause, Term
-    from bm25cli.search.snapshot import Snapshot, View
 
 _NO_TERM = 0
 _NEVER_CUT = 1 << 19  # bytes; a first extent that is smaller is all of its file

@@ -56,13 +56,13 @@ def _within_limit(hits: Iterator[PassageHit], filters: Filters, limit: int | Non
 
 def refined_pool(filters: Filters) -> list[PassageHit]:
     """The hits that the second stage looks at, with their bonuses, whether they pass the filters or not."""
-    from bm25cli.search.refining import DEPTH, refine
+    from bm25cli.search.refining.second_stage import DEPTH, refine
 
     return refine(filters.context, Execution(filters.context, filters.unfiltered_roles).hits(DEPTH))
 
 
 def _refined(context: Context, filters: Filters, wanted: int) -> Iterator[PassageHit]:
-    from bm25cli.search.refining import DEPTH, refine
+    from bm25cli.search.refining.second_stage import DEPTH, refine
 
     sort = context.options.sort
     execution = filters.execution(sort)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from bm25cli.analysis.analyzer import Analyzer
-    from bm25cli.search.snapshot import Snapshot, View
+    from bm25cli.search.files.snapshot import Snapshot, View
 
 MOST_EXPANSIONS = 100_000
 

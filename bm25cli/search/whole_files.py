@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     from bm25cli.kernels.leaders import Candidate
     from bm25cli.kernels.shards import TermKey
     from bm25cli.search.context import Context
+    from bm25cli.search.files.snapshot import View
     from bm25cli.search.filters import Filters, Masks
     from bm25cli.search.query import Clause, Term
-    from bm25cli.search.snapshot import View
 
 _LENGTHS = {"length": "words", "definition": "definition", "heading": "heading", "title": "title", "tag": "tag"}
 

@@ -23,7 +23,7 @@ from bm25cli.cli.shortcut.caller import SEARCH_SECONDS, SOCKET, TAKEN, installat
 from bm25cli.folders import address_in
 from bm25cli.indexing.watching.asking import identity_of
 from bm25cli.indexing.watching.guest import GuestKeeper, close_indexes
-from bm25cli.search.paths import Places
+from bm25cli.search.files.places import Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,8 +38,15 @@ _LOOK_MILLISECONDS = 1000
 _NOT_SERVED = ("type_list", "remote", "files", "tail", "histogram", "group", "syntax")
 _RIGHTS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
 _PRELOADED = (
-    *("api", "analysis.chinese", "analysis.folding", "analysis.logs", "analysis.structure", "search.refining"),
-    *("search.file_classes", "search.timing", "search.vocabulary", "indexing.freshness"),
+    *(
+        "api",
+        "analysis.chinese",
+        "analysis.folding",
+        "analysis.logs",
+        "analysis.structure",
+        "search.refining.second_stage",
+    ),
+    *("search.file_classes", "search.logs.clocks", "search.vocabulary", "indexing.freshness"),
     *("cli.advice", "cli.json_lines", "cli.progress", "cli.terminal.cards"),
 )
 

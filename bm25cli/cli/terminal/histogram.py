@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
     from bm25cli.cli.request import Request
-    from bm25cli.search.histogram import Bucket, Histogram
+    from bm25cli.search.logs.histogram import Bucket, Histogram
 
 WIDEST_BAR = 100
 # From the axis outwards: the name, the levels, the colour, and the sign where there is no colour.

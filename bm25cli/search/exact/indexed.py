@@ -8,8 +8,8 @@ from bm25cli.search.exact.narrowing import Narrower, Terms, bits_of, plan_of
 from bm25cli.search.exact.ordering import in_order
 from bm25cli.search.exact.scanning import NO_PASSAGE, FileScanner
 from bm25cli.search.exact.scoring import Scoring
+from bm25cli.search.files.reading import BYTE_ORDER_MARK, Text
 from bm25cli.search.path_order import path_key
-from bm25cli.search.reading import BYTE_ORDER_MARK, Text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from bm25cli.hits import Line, Results
     from bm25cli.kernels.line_finder import Row
     from bm25cli.options import SearchOptions
-    from bm25cli.search.exact.batches import Job
+    from bm25cli.search.exact.bulk_search import Job
+    from bm25cli.search.files.snapshot import Snapshot
     from bm25cli.search.passages import PassageHit
     from bm25cli.search.path_order import Key
     from bm25cli.search.query import Clause
-    from bm25cli.search.snapshot import Snapshot
 
     Candidates = dict[tuple[int, int], int]  # by view and shard, a bit for each passage
 

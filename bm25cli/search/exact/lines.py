@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bm25cli.hits import Hit, Line
-from bm25cli.search.pattern import Pattern
-from bm25cli.search.reading import Text
+from bm25cli.search.files.reading import Text
+from bm25cli.search.patterns.pattern import Pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -19,8 +19,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.kernels.postings import Cursor
-    from bm25cli.search.regex_needs import Need
-    from bm25cli.search.snapshot import View
+    from bm25cli.search.files.snapshot import View
+    from bm25cli.search.patterns.needs import Need
 
     # ("and", [Plan, …]), ("or", [Plan, …]) or ("run", run), with runs as `runs_of` gives them.
     Plan = Need

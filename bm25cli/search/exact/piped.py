@@ -7,9 +7,9 @@ import os
 from bm25cli.search.exact.indexed import ExactSearch
 from bm25cli.search.exact.lines import LineHit, Origin, lines_around
 from bm25cli.search.exact.scanning import numbered_lines
-from bm25cli.search.layout import Passages
-from bm25cli.search.reading import BYTE_ORDER_MARK, Text, chunks_of, count_lines
-from bm25cli.search.snapshot import binary_note
+from bm25cli.search.files.positions import Passages
+from bm25cli.search.files.reading import BYTE_ORDER_MARK, Text, chunks_of, count_lines
+from bm25cli.search.files.snapshot import binary_note
 from bm25cli.sources.compressed import compression_of
 from bm25cli.sources.encoding import HEAD_SIZE
 from bm25cli.sources.reader import FileSource
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from bm25cli.hits import Line, Results
     from bm25cli.kernels.line_finder import Row
     from bm25cli.options import IndexOptions, SearchOptions
+    from bm25cli.search.files.snapshot import Snapshot
+    from bm25cli.search.files.spool import Spool
     from bm25cli.search.passages import PassageHit
-    from bm25cli.search.snapshot import Snapshot
-    from bm25cli.search.spool import Spool
 
 _TELLING_BYTES = 10  # of a compressed file
 

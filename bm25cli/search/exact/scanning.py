@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bm25cli.kernels.sieve import RECODED
-from bm25cli.search.exact.batches import Batches
-from bm25cli.search.layout import Passages
-from bm25cli.search.reading import BYTE_ORDER_MARK, TextReader, count_lines
+from bm25cli.search.exact.bulk_search import Batches
+from bm25cli.search.files.positions import Passages
+from bm25cli.search.files.reading import BYTE_ORDER_MARK, TextReader, count_lines
 from bm25cli.sources.encoding import to_utf8
 
 TYPE_CHECKING = False
@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Mapping
 
     from bm25cli.kernels.line_finder import Judge, LineFinder, Row
-    from bm25cli.search.exact.batches import Job
-    from bm25cli.search.reading import Text
-    from bm25cli.search.snapshot import View
+    from bm25cli.search.exact.bulk_search import Job
+    from bm25cli.search.files.reading import Text
+    from bm25cli.search.files.snapshot import View
     from bm25cli.sources.reader import Source
 
     Find = Callable[[bytes], Iterator[tuple[int, int]]]  # the start and end of each wanted line

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.kernels.leaders import Candidate
     from bm25cli.options import SearchOptions
+    from bm25cli.search.files.snapshot import Snapshot
     from bm25cli.search.passages import PassageHit
-    from bm25cli.search.pattern import Pattern
-    from bm25cli.search.snapshot import Snapshot
+    from bm25cli.search.patterns.pattern import Pattern
 
 _MOST_CHARACTERS = 1000  # of a pattern's words that are scored
 _OPERATORS = str.maketrans('"*', "  ")

@@ -15,11 +15,11 @@ from bm25cli.kernels.clock import EITHER_ORDER, LEVEL_MASK, NO_TIME, kind_in, or
 from bm25cli.kernels.leaders import Timeline
 from bm25cli.search.context import Context
 from bm25cli.search.dispatch import is_exact
+from bm25cli.search.files.reading import Text
+from bm25cli.search.files.snapshot import Snapshot
+from bm25cli.search.logs.clocks import Zone, is_day_first
+from bm25cli.search.logs.record_filter import time_window, unclear_dates_error
 from bm25cli.search.passages import MOST_MARKS, mark_lines
-from bm25cli.search.reading import Text
-from bm25cli.search.records import time_window, unclear_dates_error
-from bm25cli.search.snapshot import Snapshot
-from bm25cli.search.timing import Zone, is_day_first
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ class Judge:
         self._excluded = context.must_not
         self.pattern = None
         if by_pattern:
-            from bm25cli.search.pattern import Pattern
+            from bm25cli.search.patterns.pattern import Pattern
 
             self.pattern = Pattern(query, options.syntax == "regex", options.case, options.whole_word)
 

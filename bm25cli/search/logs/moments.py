@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from unicodedata import normalize
 
 from bm25cli.errors import Bm25Error
-from bm25cli.search.zones import EPOCH, zone
+from bm25cli.search.logs.zones import EPOCH, zone
 
 _SECONDS_IN = {
     "s sec secs second seconds 秒": 1,

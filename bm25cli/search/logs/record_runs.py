@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bm25cli.kernels.sieve import PassageReader
-from bm25cli.search.reading import TextReader
+from bm25cli.search.files.reading import TextReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from bm25cli.kernels.batches import Batch
     from bm25cli.kernels.leaders import Candidate
-    from bm25cli.search.snapshot import Snapshot, View
+    from bm25cli.search.files.snapshot import Snapshot, View
 
 # Fewer records than these are read one by one.
 _WORTH_AN_EXTENT = 512

@@ -9,7 +9,7 @@ from bm25cli.kernels.postings import Cursor
 from bm25cli.kernels.postings_writer import list_of
 from bm25cli.kernels.shards import Scope, Shard
 from bm25cli.kernels.stretches import Stretches
-from bm25cli.search.reading import TextReader
+from bm25cli.search.files.reading import TextReader
 from bm25cli.store.location import INPUT
 from bm25cli.store.segment import TOTALS
 from bm25cli.store.traits import BINARY
@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
     from bm25cli.kernels.packing import Pages
     from bm25cli.kernels.shards import Segment, TermKey
-    from bm25cli.search.paths import Place
-    from bm25cli.search.reading import Text
+    from bm25cli.search.files.places import Place
+    from bm25cli.search.files.reading import Text
     from bm25cli.store.catalog import Catalog
 
 

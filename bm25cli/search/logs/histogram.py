@@ -9,11 +9,11 @@ from itertools import pairwise
 from bm25cli.analysis.levels import LEVELS
 from bm25cli.hits import Results
 from bm25cli.kernels.time_counts import MOST_BUCKETS, TimeCounts
-from bm25cli.search import zones
 from bm25cli.search.filters import selected_files
-from bm25cli.search.occurrences import count_times, time_range
-from bm25cli.search.records import log_files, require_date_order, require_times, time_window
-from bm25cli.search.timing import Zone, milliseconds_of
+from bm25cli.search.logs import zones
+from bm25cli.search.logs.clocks import Zone, milliseconds_of
+from bm25cli.search.logs.occurrences import count_times, time_range
+from bm25cli.search.logs.record_filter import log_files, require_date_order, require_times, time_window
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.options import SearchOptions
-    from bm25cli.search.snapshot import Snapshot
+    from bm25cli.search.files.snapshot import Snapshot
 
 _STEPS = (
     ("second", 1, (1, 2, 5, 10, 15, 30)),

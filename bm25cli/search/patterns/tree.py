@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bm25cli.search.regex_classes import ASCII, UNICODE, CharacterSet, escaped
+from bm25cli.search.patterns.classes import ASCII, UNICODE, CharacterSet, escaped
 
 # Assertions. The half boundaries ask only that no word character lies before, or after: they make `-w`.
 LINE_START, LINE_END, BOUNDARY, NOT_BOUNDARY, WORD_START, WORD_END, START_HALF, END_HALF = range(8)

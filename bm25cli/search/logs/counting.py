@@ -7,15 +7,15 @@ from bm25cli.kernels.batches import Batch
 from bm25cli.kernels.buffers import cast
 from bm25cli.kernels.shards import Scope, Shard
 from bm25cli.search.execution import EXCLUDED, IN_TEXT, REQUIRED, Execution
-from bm25cli.search.runs import Run, runs_in
+from bm25cli.search.logs.record_runs import Run, runs_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping
 
     from bm25cli.kernels.leaders import Candidate
+    from bm25cli.search.files.snapshot import View
     from bm25cli.search.filters import Filters
-    from bm25cli.search.snapshot import View
 
     Extent = tuple[int, int, int]  # the numbers of a view, a shard and an extent
 

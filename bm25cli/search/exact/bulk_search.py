@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from bm25cli.kernels.line_finder import LineFinder
     from bm25cli.kernels.stretches import Stretches
     from bm25cli.search.exact.scanning import Find
-    from bm25cli.search.snapshot import View
+    from bm25cli.search.files.snapshot import View
 
     Job = tuple[int, int, int, int]  # a file, and the start, shard and number of one of its extents
     # A stretch's first passage, its offset in the file, its start and end in a batch's text, and the lines found in it.

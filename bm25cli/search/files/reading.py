@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from bm25cli.search.snapshot import View
+    from bm25cli.search.files.snapshot import View
     from bm25cli.sources.reader import Source
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from datetime import datetime
 
     from bm25cli.options import SearchOptions
-    from bm25cli.search.snapshot import Snapshot, View
+    from bm25cli.search.files.snapshot import Snapshot, View
 
 
 class Zone:
@@ -23,7 +23,7 @@ class Zone:
         self._offsets: dict[int, int] = {}
         self._around: dict[int, list[int]] = {}  # by day, the local offsets a day before it and a day after
         if name is not None:
-            from bm25cli.search.zones import zone
+            from bm25cli.search.logs.zones import zone
 
             self._zone = zone(name)
 

@@ -11,13 +11,19 @@ from bm25cli.hits import Group, Hit, Results
 from bm25cli.kernels.clock import NO_TIME
 from bm25cli.kernels.leaders import in_units
 from bm25cli.kernels.tallies import Tallier, Tally
-from bm25cli.search.counting import Counter
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.filters import Filters, selected_files
+from bm25cli.search.logs.clocks import Zone, milliseconds_of
+from bm25cli.search.logs.counting import Counter
+from bm25cli.search.logs.record_filter import (
+    SAY_DATE_ORDER,
+    UNCLEAR_DATES,
+    log_files,
+    unclear_dates,
+    unclear_dates_error,
+)
+from bm25cli.search.logs.record_runs import runs_in
 from bm25cli.search.ranked import refined_pool
-from bm25cli.search.records import SAY_DATE_ORDER, UNCLEAR_DATES, log_files, unclear_dates, unclear_dates_error
-from bm25cli.search.runs import runs_in
-from bm25cli.search.timing import Zone, milliseconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +32,7 @@ if TYPE_CHECKING:
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.options import SearchOptions
     from bm25cli.search.execution import Execution
-    from bm25cli.search.snapshot import Snapshot
+    from bm25cli.search.files.snapshot import Snapshot
 
 _MAX_REMEMBERED_BYTES = 32 << 20
 _OVERFLOW = (MAX_GROUPS, b"")

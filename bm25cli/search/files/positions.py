@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from bm25cli.search.snapshot import View
+    from bm25cli.search.files.snapshot import View
 
 
 class Passages:

@@ -6,11 +6,11 @@ from bm25cli.analysis.levels import LEVELS
 from bm25cli.hits import Results
 from bm25cli.kernels.clock import NO_TIME, NO_YEAR, kind_in
 from bm25cli.kernels.time_counts import TimeCounts
-from bm25cli.search.counting import Counter
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.filters import Filters, selected_files
-from bm25cli.search.records import log_files, unclear_dates
-from bm25cli.search.timing import Clocks, Zone, milliseconds_of
+from bm25cli.search.logs.clocks import Clocks, Zone, milliseconds_of
+from bm25cli.search.logs.counting import Counter
+from bm25cli.search.logs.record_filter import log_files, unclear_dates
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.kernels.leaders import Timeline
     from bm25cli.options import SearchOptions
-    from bm25cli.search.snapshot import Snapshot
+    from bm25cli.search.files.snapshot import Snapshot
     from bm25cli.store.segment import SegmentFile
 
 _QUICK_COUNT = 5000

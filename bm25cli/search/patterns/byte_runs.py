@@ -3,8 +3,8 @@ digits. A search for the run looks at only one byte in several of most text, whe
 
 from __future__ import annotations
 
-from bm25cli.search.regex_classes import ASCII
-from bm25cli.search.regex_tree import Choice, Node, OneOf, Repeat, Sequence, Text
+from bm25cli.search.patterns.classes import ASCII
+from bm25cli.search.patterns.tree import Choice, Node, OneOf, Repeat, Sequence, Text
 
 _SHORTEST_RUN = 6
 _LARGEST_SHARE = 0.5  # of a text's bytes that may be of those kinds

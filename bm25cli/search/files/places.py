@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bm25cli.indexing.build import Progress
     from bm25cli.indexing.keeper import Update
     from bm25cli.options import IndexOptions
-    from bm25cli.search.spool import Spool
+    from bm25cli.search.files.spool import Spool
     from bm25cli.store.catalog import Catalog
 
     Target = tuple[str, str, bytes, bool]  # a PATH as typed, absolute and real; whether it is a folder
@@ -78,7 +78,7 @@ class Places:
             elif not self.keeper_kind.may_write:
                 raise UnwatchedError
             elif all(spool.path != path for spool in self._spools):
-                from bm25cli.search.spool import Spool
+                from bm25cli.search.files.spool import Spool
 
                 self._spools.append(Spool(path))
         self._unread = list(self._spools)

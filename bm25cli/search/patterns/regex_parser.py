@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from bm25cli.errors import Bm25Error
-from bm25cli.search import regex_classes as classes
-from bm25cli.search import regex_tree as tree
-from bm25cli.search.regex_classes import CharacterSet
-from bm25cli.search.regex_tree import Assertion, Choice, Node, OneOf, Repeat, Text
+from bm25cli.search.patterns import classes, tree
+from bm25cli.search.patterns.classes import CharacterSet
+from bm25cli.search.patterns.tree import Assertion, Choice, Node, OneOf, Repeat, Text
 
 MAX_NESTING = 100
 _MAX_LISTED = 10

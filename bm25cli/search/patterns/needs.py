@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from bm25cli.search import regex_classes as classes
-from bm25cli.search.regex_tree import NOT_BOUNDARY, Assertion, Choice, Node, OneOf, Repeat, Sequence, Text
+from bm25cli.search.patterns import classes
+from bm25cli.search.patterns.tree import NOT_BOUNDARY, Assertion, Choice, Node, OneOf, Repeat, Sequence, Text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

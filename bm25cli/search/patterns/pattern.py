@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from bm25cli.errors import Bm25Error
 from bm25cli.kernels import COMPILED, sweeps
-from bm25cli.search import regex_tree as tree
-from bm25cli.search.regex_classes import compile_search
-from bm25cli.search.regex_matches import Cells, successive
-from bm25cli.search.regex_needs import needs_of, required_texts, texts_in
+from bm25cli.search.patterns import tree
+from bm25cli.search.patterns.classes import compile_search
+from bm25cli.search.patterns.matches import Cells, successive
+from bm25cli.search.patterns.needs import needs_of, required_texts, texts_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import TypeVar
 
-    from bm25cli.search.regex_classes import Search
-    from bm25cli.search.regex_matches import Span
+    from bm25cli.search.patterns.classes import Search
+    from bm25cli.search.patterns.matches import Span
 
     Wanted = TypeVar("Wanted")
 
@@ -55,7 +55,7 @@ class Pattern:
             raise Bm25Error("The pattern is not valid UTF-8. Files are decoded first, so type it as text.")
         self._run = None
         if COMPILED and regex and not self._needle:
-            from bm25cli.search.regex_runs import run_of
+            from bm25cli.search.patterns.byte_runs import run_of
 
             self._run = run_of(self._tree)
         # Compiled when first needed: most searches never meet a line that takes more than one of them.
@@ -158,7 +158,7 @@ def _parse(text: str, regex: bool, case: str) -> tree.Node:
         raise Bm25Error(f"The pattern is longer than {MAX_PATTERN_CHARACTERS:,} characters. Search for a part of it.")
     lines = text.removesuffix("\n").split("\n")
     if regex:
-        from bm25cli.search.regex_syntax import Parser
+        from bm25cli.search.patterns.regex_parser import Parser
     if case == "smart":
         literals = [character for line in lines for character in (Parser(line, False).literals if regex else line)]
         case = "ignore" if literals and not any(character.isupper() for character in literals) else "sensitive"

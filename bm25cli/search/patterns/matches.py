@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from bm25cli.search import regex_tree as tree
-from bm25cli.search.regex_classes import WORD, compile_search
+from bm25cli.search.patterns import tree
+from bm25cli.search.patterns.classes import WORD, compile_search
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

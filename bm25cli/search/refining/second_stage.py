@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from itertools import islice
 
-from bm25cli.search.evidence import reward_definitions, reward_files
 from bm25cli.search.execution import FINDS, Execution
-from bm25cli.search.wording import Wording
+from bm25cli.search.refining.evidence import reward_definitions, reward_files
+from bm25cli.search.refining.wording import Wording
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

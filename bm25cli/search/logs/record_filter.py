@@ -5,7 +5,7 @@ from __future__ import annotations
 from bm25cli.analysis.levels import parse_level
 from bm25cli.errors import Bm25Error
 from bm25cli.kernels.clock import NO_TIME
-from bm25cli.search.timing import is_unclear, milliseconds_of
+from bm25cli.search.logs.clocks import is_unclear, milliseconds_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from bm25cli.options import SearchOptions
     from bm25cli.search.context import Context
-    from bm25cli.search.snapshot import Snapshot
+    from bm25cli.search.files.snapshot import Snapshot
 
 _MOST_NOTES = 10
 _FACTS = ("records", "with time", "with level", "date order")
@@ -76,8 +76,8 @@ def time_window(options: SearchOptions) -> tuple[int, int]:
     """Milliseconds since 1970, both included. An open end is beyond any time."""
     since, until = NO_TIME, -NO_TIME
     if options.since or options.until:
-        from bm25cli.search.times import parse_moment
-        from bm25cli.search.zones import zone
+        from bm25cli.search.logs.moments import parse_moment
+        from bm25cli.search.logs.zones import zone
 
         if options.since:
             since = milliseconds_of(parse_moment(options.since, zone(options.tz), end=False))

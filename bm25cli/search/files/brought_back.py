@@ -5,8 +5,8 @@ from __future__ import annotations
 
 import os
 
+from bm25cli.search.files.places import Place
 from bm25cli.search.filters import path_selector
-from bm25cli.search.paths import Place
 from bm25cli.sources.walk import Walker
 
 TYPE_CHECKING = False

@@ -1,0 +1,1 @@
+"""What only log records have: times, levels, groups and histograms."""

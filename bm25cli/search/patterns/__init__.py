@@ -1,0 +1,1 @@
+"""Literals and regexes with ripgrep's meaning, on RE2."""

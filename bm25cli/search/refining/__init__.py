@@ -1,0 +1,1 @@
+"""The second stage of ranking, which only adds to the scores of the best passages."""
