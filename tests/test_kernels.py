@@ -85,7 +85,7 @@ def test_the_scanner_takes_any_bytes():
     pieces = [bytes([byte]) for byte in range(256)] + [each.encode() for each in "中한ᄀ ᅡᆨﷺ㍿ǄＡ́ﬃ"] * 20
     for _ in range(300):
         data = b"".join(rng.choices(pieces, k=rng.randrange(200)))
-        assert all(0 <= token.start < token.end <= len(data) for token in analyzer.tokens(data, chinese_words=False))
+        assert all(0 <= token.start < token.end <= len(data) for token in analyzer.tokens(data))
 
 
 def test_merging_keeps_segments_few_and_rewrites_little():

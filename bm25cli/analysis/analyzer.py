@@ -80,7 +80,7 @@ class Analyzer:
         """The term for a spelling that is already folded."""
         return self.scanner.stemmed(self.scanner.respell(spelling))
 
-    def tokens(self, data: bytes, chinese_words: bool = True) -> list[Token]:
+    def tokens(self, data: bytes) -> list[Token]:
         """Everything that is indexed for a text, in order of its end."""
         scanner = self.scanner
         scanner.scan(data, 0, len(data))
@@ -99,7 +99,7 @@ class Analyzer:
             add(part, part, scanner.stemmed(scanner.spell(part)), kind)
         for whole, (first, last) in enumerate(wholes):
             add(first, last, scanner.stemmed(scanner.spell_whole(whole)), "whole")
-        if scanner.has_han and chinese_words:
+        if scanner.has_han:
             # One character for each part, so that a word's place in it gives its parts.
             outline = "".join(token.term if token.kind == "character" else " " for token in found[: scanner.count])
             latest: dict[str, int] = {}

@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+JUDGED_HEAD = 16 << 10  # the bytes of a file that decide whether it is a log
 BY_STAMP = "stamps"  # a record starts at a line with a stamp
 BY_LINE = "lines"  # a record starts at every line that is no part of a stack trace
 

@@ -43,8 +43,7 @@ def find_changes(catalog: Catalog, follow: bool, folder: bytes = b"") -> Changes
     rows = [catalog.find_folder(path) for path in (*above, folder)]
     ranges = [range(row, row + 1) for row in rows if row >= 0]
     ranges += [catalog.folders_below(folder), catalog.files_below(folder)]
-    for row in changed_rows(catalog, ranges, follow):
-        (changes.files if row < catalog.files else changes.folders).add(catalog.path(row))
+    _add_changed_rows(changes, catalog, ranges, follow)
     return add_newly_readable(catalog, changes)
 
 
@@ -58,9 +57,13 @@ def find_changes_at(catalog: Catalog, follow: bool, paths: Collection[bytes]) ->
     holders = [catalog.find_folder(folder) for folder in {folder for folder, _, _ in parts}]
     ranges = [range(row, row + 1) for row in holders if row >= 0]
     ranges += [rows for path in paths for rows in rows_at(catalog, path)]
+    _add_changed_rows(changes, catalog, ranges, follow)
+    return changes
+
+
+def _add_changed_rows(changes: Changes, catalog: Catalog, ranges: Sequence[range], follow: bool) -> None:
     for row in changed_rows(catalog, ranges, follow):
         (changes.files if row < catalog.files else changes.folders).add(catalog.path(row))
-    return changes
 
 
 def rows_at(catalog: Catalog, path: bytes) -> list[range]:

@@ -6,7 +6,7 @@ import os
 from zlib import crc32
 
 from bm25cli.analysis.generated import is_generated
-from bm25cli.analysis.logs import detect_log
+from bm25cli.analysis.logs import JUDGED_HEAD, detect_log
 from bm25cli.errors import Bm25Error
 from bm25cli.indexing.windows import WINDOW, resume_point
 from bm25cli.sources import compressed
@@ -18,8 +18,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from bm25cli.options import IndexOptions
     from bm25cli.sources.reader import Source
-
-_HEAD = 16 << 10
 
 
 def inspect(source: Source, path: bytes, options: IndexOptions, folder: str) -> tuple[Traits, Source]:
@@ -49,19 +47,19 @@ def inspect(source: Source, path: bytes, options: IndexOptions, folder: str) -> 
     judge_head(source, path, options, traits)
     if is_doubtful and not traits.log_format:
         return Traits(skipped=BINARY), source
-    if traits.log_format and not kind and source.size > 4 * _HEAD:
+    if traits.log_format and not kind and source.size > 4 * JUDGED_HEAD:
         traits.resume = resume_point(source, traits)
     return traits, source
 
 
 def judge_head(source: Source, path: bytes, options: IndexOptions, traits: Traits) -> None:
     name = traits.content_name(path)
-    head = source.read(0, _HEAD)
+    head = source.read(0, JUDGED_HEAD)
     if head.startswith(b"\0\0\0\0"):
         start = 0
         while (head := source.read(start, WINDOW)) and head.count(0) == len(head):
             start += WINDOW
-        head = source.read((start + len(head) - len(head.lstrip(b"\0"))) & ~3, _HEAD)
+        head = source.read((start + len(head) - len(head.lstrip(b"\0"))) & ~3, JUDGED_HEAD)
     head = to_utf8(head, traits.encoding)
     traits.log_format = detect_log(name, head, options.log_formats) or ""
     traits.is_generated = not traits.log_format and is_generated(name, head)

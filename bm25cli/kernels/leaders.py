@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bm25cli.kernels.buffers import grown, zeros
-from bm25cli.kernels.clock import NO_TIME, instant
+from bm25cli.kernels.clock import EITHER_ORDER_UTC, NO_TIME, NO_YEAR, UNDATED, UTC, instant
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,13 +109,13 @@ class Timeline:
         self.quarter = -1
 
     def utc(self, stamp: int, kind: int, file: int) -> int:
-        if kind == 0:
+        if kind == UNDATED:
             return EARLIEST
-        if kind >= 3 and file != self.file:
+        if kind >= NO_YEAR and file != self.file:
             self.modified, self.day_first = self.file_facts(file)
             self.file = file
         moment = instant(stamp, kind, self.modified, self.day_first)
-        if kind == 1 or kind == 5:
+        if kind == UTC or kind == EITHER_ORDER_UTC:
             return moment
         if max(moment, 0) // 900000 != self.quarter:
             self.offset = self.zone_offset(max(moment, 0) // 900000)

@@ -1,5 +1,6 @@
 cimport cython
 from bm25cli.kernels cimport system
+from bm25cli.kernels.clock cimport kind_in
 from bm25cli.kernels.leaders cimport Timeline
 from bm25cli.kernels.packing cimport i64
 from bm25cli.kernels.shards cimport Scope, Segment, Shard

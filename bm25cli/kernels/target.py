@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import reals
-from bm25cli.kernels.clock import KIND_SHIFT
+from bm25cli.kernels.clock import NO_YEAR, kind_in
 from bm25cli.kernels.leaders import EARLIEST, LATEST
 
 TYPE_CHECKING = False
@@ -38,7 +38,7 @@ class Target:
     def time_of(self, segment: Segment, passage: int, file: int) -> int:
         if not (segment.records and self.has_timeline):
             return EARLIEST
-        return self.timeline.utc(segment.stamps.get(passage), segment.marks.get(passage) >> KIND_SHIFT & 7, file)
+        return self.timeline.utc(segment.stamps.get(passage), kind_in(segment.marks.get(passage)), file)
 
     def survey(self, shard: Shard, low: int, high: int, since: int, until: int) -> bool:
         """Sets `newest`. False if no file between the passages `low` and `high` can hold a hit."""
@@ -52,10 +52,10 @@ class Target:
             oldest = newest = EARLIEST
             kind = segment.clocks.get(extent) if segment.records and self.has_timeline else 0
             if kind:
-                oldest = self.timeline.utc(segment.oldest.get(extent), min(kind, 3), file)
-                newest = self.timeline.utc(segment.newest.get(extent), min(kind, 3), file)
+                oldest = self.timeline.utc(segment.oldest.get(extent), min(kind, NO_YEAR), file)
+                newest = self.timeline.utc(segment.newest.get(extent), min(kind, NO_YEAR), file)
                 # Stamps that are mixed, cross a New Year or may be day-first do not keep their order.
-                if kind > 3 or newest < oldest:
+                if kind > NO_YEAR or newest < oldest:
                     oldest = EARLIEST
                     newest = LATEST
             if newest < since or oldest > until:

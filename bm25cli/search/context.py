@@ -85,6 +85,13 @@ class Context:
             self._matcher = Matcher(self.analyzer.new_scanner(), bytes(initials))
         return self._matcher
 
+    def matcher_on(self, data: bytes, stamp: Sequence[int] = (0, 0), reader: object = None) -> Matcher:
+        """The matcher, once it has read a text less its time stamp. `reader` stays `read_last` until the next call."""
+        matcher = self.matcher
+        matcher.read(data, stamp[0], stamp[1])
+        self.read_last = reader
+        return matcher
+
     @property
     def classes(self) -> FileClasses:
         if self._classes is None:

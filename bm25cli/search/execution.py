@@ -19,16 +19,22 @@ if TYPE_CHECKING:
     from bm25cli.kernels.scorer import Formula
     from bm25cli.kernels.shards import Scope, TermKey
     from bm25cli.search.context import Context
+    from bm25cli.search.logs.record_filter import RecordFilter
     from bm25cli.search.phrases import Phrase
     from bm25cli.search.query import Clause, Term
 
-__all__ = ["EXCLUDED", "FINDS", "IN_TEXT", "REQUIRED", "Execution"]
+__all__ = ["EXCLUDED", "FINDS", "IN_TEXT", "REQUIRED", "Execution", "scoring_roles"]
 
 ORDERS = {"score": BY_SCORE, "path": BY_PATH, "time": BY_TIME}
 
 _LARGEST_ROUND = 1 << 19
 _SMALLEST_UNSIFTED_ROUND = 50
 _LARGEST_UNSIFTED_ROUND = 256
+
+
+def scoring_roles(context: Context) -> list[tuple[Clause, int]]:
+    """The query with no filter: any word that scores finds a hit."""
+    return [(clause, FINDS) for clause in context.clauses if clause.weight]
 
 
 class Execution:
@@ -39,6 +45,7 @@ class Execution:
         allowed: Sequence[bytearray] | None = None,
         order: str = "score",
         formula: Formula | None = None,
+        records: RecordFilter | None = None,
     ) -> None:
         """Only clauses that FIND add to the score. `allowed` has a flag for each file of each view, and may be
         narrowed while hits are being taken."""
@@ -46,6 +53,7 @@ class Execution:
         self.roles = roles
         self.order = order
         self._formula = formula or context.formula
+        self._records = records
         self._is_narrowed = allowed is not None
         self.allowed = allowed or [view.in_scope for view in context.snapshot.views]
         self.scopes = self._scopes()
@@ -85,6 +93,8 @@ class Execution:
             for at, scope in enumerate(self.scopes)
         ]
         self.ranker = Ranker(self.scorer, targets, classes.factors if classes else (1.0,), ORDERS[self.order])
+        if self._records is not None:
+            self.ranker.set_filter(self._records.since, self._records.until, self._records.level)
 
     def _scopes(self) -> list[Scope]:
         return [view.scope for view in self.context.snapshot.views]
@@ -151,10 +161,8 @@ class Execution:
             return
         # If none was true, nearly all will have to be read, which several threads can do.
         if not has_confirmed and len(self.roles) == 1 and (phrase := self._phrase(self.roles[0][0])):
-            ranker = self.ranker
             phrase.sift(self.allowed)
             self._compile()
-            self.ranker.set_filter(ranker.since, ranker.until, ranker.level)
         sieve = Sieve([beginnings(clause) for clause, _ in self.roles])
         self.ranker.sift_with(sieve, [PassageReader(view.stretches()) for view in self.context.snapshot.views])
 
@@ -167,9 +175,7 @@ class Execution:
     def best_in(self, view: int, file: int) -> PassageHit | None:
         allowed = [bytearray(len(mask)) for mask in self.allowed]
         allowed[view][file] = 1
-        narrowed = Execution(self.context, self.roles, allowed)
-        narrowed.ranker.set_filter(self.ranker.since, self.ranker.until, self.ranker.level)
-        return next(narrowed.hits(1), None)
+        return next(Execution(self.context, self.roles, allowed, records=self._records).hits(1), None)
 
     def hit_for(self, candidate: Candidate) -> PassageHit:
         return PassageHit(self, candidate)
@@ -210,10 +216,7 @@ class Execution:
     def _holds(self, hit: PassageHit, clause: Clause, place: int) -> bool:
         if place == IN_TEXT:
             return bool(hit.find(clause, 1))
-        matcher = self.context.matcher
-        self.context.read_last = None
-        matcher.read(hit.view.relative(hit.file), 0, 0)
-        return any(matcher.find(steps, 1) for steps in clause.patterns)
+        return clause.is_in(self.context.matcher_on(hit.view.relative(hit.file)))
 
     def has_fields(self, hit: PassageHit) -> bool:
         """Whether a term is in one of the hit's definitions, headings, titles or tags."""

@@ -8,7 +8,7 @@ from itertools import islice
 from bm25cli.errors import Bm25Error
 from bm25cli.hits import Printable, Results
 from bm25cli.search.execution import REQUIRED, Execution
-from bm25cli.search.files.positions import Passages
+from bm25cli.search.files.positions import PassageFinder
 from bm25cli.search.filters import Filters, selected_files
 from bm25cli.search.ranked import ranked_hits
 
@@ -46,7 +46,7 @@ def passage_at(view: View, file: int, line: int) -> tuple[int, int]:
     """The shard and the passage that hold a line."""
     if line < 1 or not view.reader.lines(file, line, line):
         raise Bm25Error(f"{view.label(file)} has no line {line}")
-    return Passages(view, file).of_line(line)
+    return PassageFinder(view, file).of_line(line)
 
 
 def locate(context: Context, place: str) -> tuple[int, int, int | None] | str:

@@ -8,7 +8,7 @@ from bm25cli.analysis.analyzer import term_number
 from bm25cli.errors import Bm25Error
 from bm25cli.ranking.feedback import best_terms, relevance_model, relevance_weight
 from bm25cli.ranking.formulas import idf
-from bm25cli.search.execution import FINDS, Execution
+from bm25cli.search.execution import Execution, scoring_roles
 from bm25cli.search.explanation import passage_at, split_place
 from bm25cli.search.query import single_term
 from bm25cli.search.refining.second_stage import DEPTH, refine
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from bm25cli.search.files.reading import Text
     from bm25cli.search.query import Term
 
-    Place = tuple[int, int, int, int]  # view, file, shard and passage
+    MarkedPassage = tuple[int, int, int, int]  # view, file, shard and passage
 
 MARKED_TERMS = 20
 MARKED_WEIGHT = 0.25
@@ -104,9 +104,9 @@ def learn_from_marks(context: Context) -> None:
     context.weigh = weigh
 
 
-def _marked_places(context: Context) -> list[Place]:
+def _marked_places(context: Context) -> list[MarkedPassage]:
     """A file stands for all of its passages."""
-    places: dict[Place, None] = {}
+    places: dict[MarkedPassage, None] = {}
     for mark in context.options.relevant:
         path, line = split_place(mark)
         located = context.snapshot.locate(path)
@@ -131,7 +131,7 @@ def expand(context: Context) -> None:
     scoring = [clause for clause in context.clauses if clause.weight]
     if not scoring:
         return
-    first_stage = Execution(context, [(clause, FINDS) for clause in scoring]).hits(DEPTH)
+    first_stage = Execution(context, scoring_roles(context)).hits(DEPTH)
     best = islice(first_stage if context.model.is_plain else refine(context, first_stage), EXPANSION_PASSAGES)
     words = _Words(context)
     model = relevance_model([(hit.score, words.counts(hit.read())) for hit in best])

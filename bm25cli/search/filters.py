@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from bm25cli.kernels.buffers import zeros
-from bm25cli.search.execution import EXCLUDED, FINDS, REQUIRED, Execution
+from bm25cli.search.execution import EXCLUDED, FINDS, REQUIRED, Execution, scoring_roles
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Filters:
         options = context.options
         scoring = [clause for clause in context.clauses if clause.weight]
         required = [clause for clause in context.clauses if clause.is_required] if options.require_all else []
-        self.unfiltered_roles = [(clause, FINDS) for clause in scoring]
+        self.unfiltered_roles = scoring_roles(context)
         self.roles = self.unfiltered_roles
         self.is_narrowing = bool(required or context.must or context.must_not)
         self.allowed: Masks | None = None
@@ -71,13 +71,7 @@ class Filters:
         self.is_narrowing |= bool(options.globs or options.types or options.types_not or self.records)
 
     def execution(self, order: str = "score") -> Execution:
-        return self._execution(self.roles, self.allowed, order)
-
-    def _execution(self, roles: Sequence[tuple[Clause, int]], allowed: Masks | None, order: str) -> Execution:
-        execution = Execution(self.context, roles, allowed, order)
-        if self.records is not None:
-            execution.ranker.set_filter(self.records.since, self.records.until, self.records.level)
-        return execution
+        return Execution(self.context, self.roles, self.allowed, order, records=self.records)
 
     def files_with(self, roles: Sequence[tuple[Clause, int]], among: Masks) -> Masks:
         """The files that have a passage which fits the roles and passes the filters on records."""
@@ -92,7 +86,7 @@ class Filters:
             return found
         unseen = [bytearray(mask) for mask in among]
         found = [bytearray(len(mask)) for mask in among]
-        for hit in self._execution(roles, unseen, "path").hits(1024):
+        for hit in Execution(self.context, roles, unseen, "path", records=self.records).hits(1024):
             unseen[hit.candidate[5]][hit.file] = 0
             found[hit.candidate[5]][hit.file] = 1
         return found

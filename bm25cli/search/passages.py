@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bm25cli.errors import Bm25Error
 from bm25cli.hits import Adjustment, Hit
-from bm25cli.kernels.clock import KIND_SHIFT, LEVEL_MASK, RECORD_MARK
+from bm25cli.kernels.clock import LEVEL_MASK, RECORD_MARK, kind_in
 from bm25cli.kernels.leaders import in_units
 
 TYPE_CHECKING = False
@@ -93,19 +93,14 @@ class PassageHit(Hit):
         return [*found, *self.bonuses]
 
     @property
-    def milliseconds(self) -> int | None:
-        """A record's time since 1970."""
-        kind = self._marks >> KIND_SHIFT & 7
+    def time(self) -> datetime | None:
+        kind = kind_in(self._marks)
         if not kind:
             return None
         shard, passage = self.place
         stamp = self.view.shards[shard].segment.stamps.get(passage)
-        return self.execution.context.clocks.timelines[self.candidate[5]].utc(stamp, kind, self.file)
-
-    @property
-    def time(self) -> datetime | None:
-        milliseconds = self.milliseconds
-        return None if milliseconds is None else self.execution.context.clocks.moment(milliseconds)
+        clocks = self.execution.context.clocks
+        return clocks.moment(clocks.timelines[self.candidate[5]].utc(stamp, kind, self.file))
 
     @property
     def level(self) -> str | None:
@@ -150,8 +145,7 @@ class PassageHit(Hit):
             if text is None:
                 return []
             stamp = self.spans()[:1] if self.is_record else ()
-            context.matcher.read(text.data, *(stamp[0][:2] if stamp else (0, 0)))
-            context.read_last = self
+            context.matcher_on(text.data, stamp[0] if stamp else (0, 0), self)
         if len(clause.patterns) > 1:
             return sorted(match for steps in clause.patterns for match in context.matcher.find(steps, limit))
         found = context.matcher.find(clause.patterns[0], limit)

@@ -7,7 +7,7 @@ from bm25cli.kernels.matcher import ANYTHING
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from bm25cli.kernels.matcher import Step
+    from bm25cli.kernels.matcher import Matcher, Step
     from bm25cli.kernels.shards import TermKey
 
 
@@ -43,6 +43,10 @@ class Clause:
                 return at
         self.terms.append(Term(text, term_number(stem) if key is None else key))
         return len(self.terms) - 1
+
+    def is_in(self, matcher: Matcher) -> bool:
+        """Whether it is in the text that the matcher holds."""
+        return any(matcher.find(steps, 1) for steps in self.patterns)
 
     @property
     def needs_order(self) -> bool:

@@ -84,11 +84,8 @@ def terms_with_prefix(snapshot: Snapshot, analyzer: Analyzer, prefix: bytes) -> 
 
 def _ids_in_logs(snapshot: Snapshot, analyzer: Analyzer, prefix: bytes) -> Iterator[bytes]:
     for view in snapshot.views:
-        owners = [view.catalog.owners(at) for at, segment in enumerate(view.catalog.segments) if segment.records]
-        for file in sorted({file for each in owners for file in each if 0 <= file < len(view.in_scope)}):
-            for text in (
-                view.reader.chunks(file) if view.in_scope[file] and view.catalog.traits(file).log_format else ()
-            ):
+        for file in view.logs():
+            for text in view.reader.chunks(file):
                 if prefix in text.data or (not prefix.isdigit() and prefix in text.data.lower()):
                     analyzer.scanner.scan(text.data, 0, len(text.data))
                     yield from (each for each in analyzer.scanner.spellings_from(prefix) if is_id(each, len(each)))

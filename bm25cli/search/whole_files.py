@@ -9,7 +9,7 @@ from bm25cli.kernels.postings_writer import list_of
 from bm25cli.kernels.scorer import Formula
 from bm25cli.kernels.shards import Scope, Segment, Shard
 from bm25cli.ranking.formulas import CURVES
-from bm25cli.search.execution import FINDS, IN_TEXT, REQUIRED, Execution
+from bm25cli.search.execution import IN_TEXT, REQUIRED, Execution
 from bm25cli.search.passages import PassageHit
 from bm25cli.store.container import numbers
 from bm25cli.store.segment_writer import packed
@@ -32,9 +32,7 @@ _LENGTHS = {"length": "words", "definition": "definition", "heading": "heading",
 def file_hits(context: Context, filters: Filters, wanted: int) -> Iterator[PassageHit]:
     if filters.records is not None:
         everything = filters.allowed or [bytearray(view.in_scope) for view in context.snapshot.views]
-        filters.allowed = filters.files_with(
-            [(clause, FINDS) for clause in context.clauses if clause.weight], everything
-        )
+        filters.allowed = filters.files_with(filters.unfiltered_roles, everything)
     return FileExecution(context, filters).hits(wanted)
 
 

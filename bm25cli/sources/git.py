@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 
 from bm25cli.sources.reader import FileSource
 
@@ -14,7 +15,7 @@ def read_rule_file(path: bytes) -> bytes:
     """One byte more than the limit at most. As for git, a file that cannot be read is an empty one."""
     try:
         with FileSource(path) as source:
-            return source.read(0, RULE_FILE_LIMIT + 1).removeprefix(b"\xef\xbb\xbf")
+            return source.read(0, RULE_FILE_LIMIT + 1).removeprefix(BOM_UTF8)
     except OSError:
         return b""
 

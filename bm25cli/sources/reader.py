@@ -65,7 +65,6 @@ class FileSource(Source):
             raise
         self.size = status.st_size
         self.signature = signature(status)
-        self.links = status.st_nlink
 
     def fileno(self) -> int:
         return self._descriptor

@@ -24,7 +24,7 @@ _FIRST_BATCH_BYTES = 1 << 15  # the first hit may be all that is wanted
 _FEW_LINES = 100  # of a batch
 
 
-class Batches:
+class BulkSearch:
     def __init__(self, view: View, finders: Mapping[int, LineFinder], find: Find) -> None:
         self._view = view
         self._finders = finders

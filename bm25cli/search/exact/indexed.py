@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
+
 from bm25cli.kernels.line_finder import LineFinder, as_flags
 from bm25cli.search.exact.lines import LineHit, Origin, lines_around
 from bm25cli.search.exact.narrowing import Narrower, Terms, bits_of, plan_of
 from bm25cli.search.exact.ordering import in_order
 from bm25cli.search.exact.scanning import NO_PASSAGE, FileScanner
 from bm25cli.search.exact.scoring import Scoring
-from bm25cli.search.files.reading import BYTE_ORDER_MARK, Text
+from bm25cli.search.files.reading import Text
 from bm25cli.search.path_order import path_key
 
 TYPE_CHECKING = False
@@ -173,14 +175,12 @@ class ExactSearch(Origin):
         context, view = self._context, self.views[row[6]]
         file = row[2] - view.scope.base
         stamps = view.spans_in(file, Text(row[5], 1, 1)) if view.catalog.traits(file).log_format else ()
-        matcher = context.matcher
-        matcher.read(row[5], *(stamps[0][:2] if stamps else (0, 0)))
-        context.read_last = None
+        matcher = context.matcher_on(row[5], stamps[0] if stamps else (0, 0))
         return [
             clause
             for clauses, is_wanted in ((context.must, True), (context.must_not, False))
             for clause in clauses
-            if any(matcher.find(steps, 1) for steps in clause.patterns) != is_wanted
+            if clause.is_in(matcher) != is_wanted
         ]
 
     def passage(self, row: Row) -> tuple[PassageHit | None, bool]:
@@ -190,7 +190,7 @@ class ExactSearch(Origin):
         view = self.views[row[6]]
         file = row[2] - view.scope.base
         source = view.reader.open(file)
-        is_plain = view.catalog.traits(file).encoding == "utf-8" and source and source.read(0, 3) != BYTE_ORDER_MARK
+        is_plain = view.catalog.traits(file).encoding == "utf-8" and source and source.read(0, 3) != BOM_UTF8
         if source and is_plain and source.read(row[4], len(row[5])) == row[5]:
             return lines_around(source.read, row, first, last)
         return view.reader.lines(file, first, last)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 
 from bm25cli.search.exact.indexed import ExactSearch
 from bm25cli.search.exact.lines import LineHit, Origin, lines_around
 from bm25cli.search.exact.scanning import numbered_lines
-from bm25cli.search.files.positions import Passages
-from bm25cli.search.files.reading import BYTE_ORDER_MARK, Text, chunks_of, count_lines
+from bm25cli.search.files.positions import PassageFinder
+from bm25cli.search.files.reading import Text, chunks_of, count_lines
 from bm25cli.search.files.snapshot import binary_note
 from bm25cli.sources.compressed import compression_of
 from bm25cli.sources.encoding import HEAD_SIZE
@@ -120,7 +121,7 @@ class PipedSearch(Origin):
         view = self._indexed.views[0]
         if not view.extents_of(0):
             return None, False
-        return self._indexed.scoring.passage(0, *Passages(view, 0).of_line(row[3]))
+        return self._indexed.scoring.passage(0, *PassageFinder(view, 0).of_line(row[3]))
 
     def around(self, row: Row, first: int, last: int) -> Sequence[Line]:
         if self._is_plain:
@@ -129,7 +130,7 @@ class PipedSearch(Origin):
 
 
 def _is_plain(lines: bytes, offset: int) -> bool:
-    if not offset and (lines.startswith(BYTE_ORDER_MARK) or compression_of(lines[:_TELLING_BYTES])):
+    if not offset and (lines.startswith(BOM_UTF8) or compression_of(lines[:_TELLING_BYTES])):
         return False
     if (offset < HEAD_SIZE and b"\0" in lines) or (not offset and b"\n" not in lines and b"\r" in lines):
         return False

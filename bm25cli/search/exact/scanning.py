@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
+
 from bm25cli.kernels.sieve import RECODED
-from bm25cli.search.exact.bulk_search import Batches
-from bm25cli.search.files.positions import Passages
-from bm25cli.search.files.reading import BYTE_ORDER_MARK, TextReader, count_lines
+from bm25cli.search.exact.bulk_search import BulkSearch
+from bm25cli.search.files.positions import PassageFinder
+from bm25cli.search.files.reading import TextReader, count_lines
 from bm25cli.sources.encoding import to_utf8
 
 TYPE_CHECKING = False
@@ -51,7 +53,7 @@ class FileScanner(TextReader):
         """Lists of rows, each from one file. A file that is no longer as it was indexed is read whole, if at all."""
         base, first_line = self._view.scope.base, self._catalog.first_line
         wanted = (job for job in jobs if job[0] != self.finished_file)
-        for job, data, shares in Batches(self._view, finders, self._find).search(wanted):
+        for job, data, shares in BulkSearch(self._view, finders, self._find).search(wanted):
             file, start, shard, extent = job
             if file == self.finished_file:
                 continue
@@ -80,7 +82,7 @@ class FileScanner(TextReader):
             self.finished_file = file
             return
         # As in ripgrep, offsets do not count a byte order mark.
-        skipped = 3 if source.read(0, 3) == BYTE_ORDER_MARK else 0
+        skipped = 3 if source.read(0, 3) == BOM_UTF8 else 0
         number, line = self._view.scope.base + file, self._catalog.first_line(shard, extent) + 1
         whole = self._decoded(source, shard, extent)
         rows: list[Row] = []
@@ -89,7 +91,7 @@ class FileScanner(TextReader):
                 data = source.read(start + first, end - first)
             else:
                 data = whole[first : whole.find(b"\n", end - 1) + 1 or len(whole)]
-            if not start + first and data.startswith(BYTE_ORDER_MARK):
+            if not start + first and data.startswith(BOM_UTF8):
                 data, first, skipped = data[3:], 3, 3
             offset = start + first - skipped
             finder.place(data, len(data), self._find(data), passage, first, offset, line, number, self._judge, rows)
@@ -114,7 +116,7 @@ class FileScanner(TextReader):
 
     def scan_whole(self, file: int) -> Iterator[list[Row]]:
         """A changed file's lines have no score. Filters judge them by the records that stood in their place."""
-        passages, judge, view = Passages(self._view, file), self._judge, self._number
+        passages, judge, view = PassageFinder(self._view, file), self._judge, self._number
         for lines in numbered_lines(self.chunks(file), self._find):
             rows: list[Row] = []
             for number, offset, raw in lines:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from bm25cli.kernels.clock import UTC, WALL_CLOCK
 from bm25cli.search.context import Context
-from bm25cli.search.execution import FINDS, Execution
+from bm25cli.search.execution import Execution
 from bm25cli.search.filters import Filters, selected_files
 
 TYPE_CHECKING = False
@@ -35,7 +36,7 @@ class Scoring:
         filters = Filters(context, notes)
         self.allowed = filters.allowed or selected_files(snapshot, options)
         self.records = filters.records
-        self._roles = [(clause, FINDS) for clause in context.clauses if clause.weight]
+        self._roles = filters.unfiltered_roles
         self._execution: Execution | None = None
         self.order = options.sort
         if self.order == "score" and not any(context.frequency(t) for each, _ in self._roles for t in each.terms):
@@ -44,9 +45,7 @@ class Scoring:
     @property
     def execution(self) -> Execution:
         if self._execution is None:
-            self._execution = Execution(self.context, self._roles, self.allowed, self.order)
-            if self.records is not None:
-                self._execution.ranker.set_filter(self.records.since, self.records.until, self.records.level)
+            self._execution = Execution(self.context, self._roles, self.allowed, self.order, records=self.records)
         return self._execution
 
     def judge(self, view: int, shard: int, passage: int) -> tuple[int, int] | None:
@@ -84,7 +83,7 @@ class Scoring:
             if not stored.of_extent("with time" if by_time else "with level", extent):
                 yield extent
             # Other kinds of stamp lack a year, may have the day first or are mixed, and so are not kept in order.
-            elif by_time and (kind := stored.of_extent("clock", extent)) in (1, 2):
+            elif by_time and (kind := stored.of_extent("clock", extent)) in (UTC, WALL_CLOCK):
                 utc = self.context.clocks.timelines[view].utc
                 oldest, newest = (utc(stored.of_extent(end, extent), kind, file) for end in ("oldest", "newest"))
                 if max(oldest, newest) < records.since or min(oldest, newest) > records.until:

@@ -44,7 +44,7 @@ def _left_out(place: Place, catalog: Catalog, shape: IndexOptions, options: Sear
     selector = path_selector(options, place.prefix)
     if place.files or not selector.may_bring_back or (shape.hidden and shape.no_ignore):
         return []
-    skip = len(place.within) + 1 if place.within else 0
+    skip = len(place.rooted(b""))
     files, folders = (
         {path[skip:] for path in catalog.paths(rows.start, rows.stop)}
         for rows in (catalog.files_below(place.within), catalog.folders_below(place.within))

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from bm25cli.search.files.snapshot import View
 
 
-class Passages:
+class PassageFinder:
     """Tells which passage of a file a line starts in."""
 
     def __init__(self, view: View, file: int) -> None:

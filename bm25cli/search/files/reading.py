@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 from zlib import crc32
 
 from bm25cli.hits import Line
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from bm25cli.search.files.snapshot import View
     from bm25cli.sources.reader import Source
 
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _CHUNK = 1 << 20
 
 
@@ -33,7 +33,7 @@ class Text:
 
     def __init__(self, data: bytes, offset: int, line: int, is_as_indexed: bool = True) -> None:
         if not offset:
-            data = data.removeprefix(BYTE_ORDER_MARK)
+            data = data.removeprefix(BOM_UTF8)
         if data.startswith(b"\0"):  # the hole that truncating a log leaves
             offset += len(data) - len(data := data.lstrip(b"\0"))
         self.data = data

@@ -31,7 +31,7 @@ class View:
     def __init__(self, place: Place, catalog: Catalog, base: int, covered: Sequence[View]) -> None:
         self.place = place
         self.catalog = catalog
-        self._skip = len(place.within) + 1 if place.within else 0
+        self._skip = len(place.rooted(b""))
         self.in_scope = in_scope = bytearray(max(catalog.files, 1))
         if place.files:
             for path in place.files:
@@ -65,6 +65,13 @@ class View:
     def files(self) -> Iterator[int]:
         for files in self.ranges():
             yield from files
+
+    def logs(self) -> list[int]:
+        """The files that have records, in order."""
+        catalog = self.catalog
+        files = {file for at, segment in enumerate(catalog.segments) if segment.records for file in catalog.owners(at)}
+        in_scope = [file for file in sorted(files) if 0 <= file < catalog.files and self.in_scope[file]]
+        return [file for file in in_scope if catalog.traits(file).log_format]
 
     def relative(self, file: int) -> bytes:
         """Below the place's folder."""

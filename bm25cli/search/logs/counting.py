@@ -31,15 +31,13 @@ class _Stretch(Execution):
 
     def __init__(self, filters: Filters, scopes: list[Scope]) -> None:
         self._narrowed = scopes
-        super().__init__(filters.context, filters.roles, filters.allowed, "path")
-        if records := filters.records:
-            self.ranker.set_filter(records.since, records.until, records.level)
+        super().__init__(filters.context, filters.roles, filters.allowed, "path", records=filters.records)
 
     def _scopes(self) -> list[Scope]:
         return self._narrowed
 
 
-class _Narrower:
+class _ScopeMaker:
     """Makes scopes that have only some of a view's extents."""
 
     def __init__(self, view: View) -> None:
@@ -61,7 +59,7 @@ class _Narrower:
         return Scope(shards, view.catalog.names.segment, self._mask, view.folder_row, view.scope.base)
 
 
-class Counter:
+class HitCounter:
     """`most_reads` limits the passages whose text is read to check the order of words."""
 
     def __init__(self, filters: Filters, logs_only: bool, most_reads: float = float("inf")) -> None:
@@ -80,9 +78,9 @@ class Counter:
         """The order is that of paths and of places in a file."""
         size = _FIRST_STRETCH
         extents = self._extents()
-        narrowers = [_Narrower(view) for view in self._filters.context.snapshot.views]
-        while any(stretch := _take(extents, size, len(narrowers))):
-            ranker = _Stretch(self._filters, list(map(_Narrower.scope, narrowers, stretch))).ranker
+        makers = [_ScopeMaker(view) for view in self._filters.context.snapshot.views]
+        while any(stretch := _take(extents, size, len(makers))):
+            ranker = _Stretch(self._filters, list(map(_ScopeMaker.scope, makers, stretch))).ranker
             found, after, is_full = 0, None, True
             while is_full:
                 batch = Batch(ranker.collect(_LARGEST_ROUND, after), in_order or self._needs_order)
@@ -137,9 +135,8 @@ class Counter:
 
     def _glance(self, record: bytes, stamp: tuple[int, int], unsure: list[tuple[int, int]]) -> bool | None:
         """Settles the two usual cases: the record is a hit as it was scored, or it lacks what is required."""
-        context, roles = self.execution.context, self.execution.roles
-        matcher, context.read_last = context.matcher, None
-        matcher.read(record, *stamp)
+        roles = self.execution.roles
+        matcher = self.execution.context.matcher_on(record, stamp)
         for number, place in unsure:
             clause, role = roles[number]
             if place != IN_TEXT or role & EXCLUDED or len(clause.patterns) > 1:

@@ -14,7 +14,7 @@ from bm25cli.kernels.tallies import Tallier, Tally
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.filters import Filters, selected_files
 from bm25cli.search.logs.clocks import Zone, milliseconds_of
-from bm25cli.search.logs.counting import Counter
+from bm25cli.search.logs.counting import HitCounter
 from bm25cli.search.logs.record_filter import (
     SAY_DATE_ORDER,
     UNCLEAR_DATES,
@@ -70,7 +70,7 @@ def grouped(snapshot: Snapshot, analyzer: Analyzer, options: SearchOptions, quer
             tallies.add(hit, record, stamp)
     else:
         filters = Filters(prepare(snapshot, analyzer, every, query), [])
-        counter = Counter(filters, logs_only=False)
+        counter = HitCounter(filters, logs_only=False)
         execution = counter.execution
         _tally_passages(counter, tallies, results.notes)
         _give_bonuses(filters, execution, tallies)
@@ -111,7 +111,7 @@ def _in_order(tallies: Tallies, execution: Execution | None, options: SearchOpti
         yield hit
 
 
-def _tally_passages(counter: Counter, tallies: Tallies, notes: list[str]) -> None:
+def _tally_passages(counter: HitCounter, tallies: Tallies, notes: list[str]) -> None:
     execution = counter.execution
     context = execution.context
     for batch in counter.batches(in_order=True):

@@ -9,7 +9,7 @@ from bm25cli.kernels.time_counts import TimeCounts
 from bm25cli.search.dispatch import find_hits, prepare
 from bm25cli.search.filters import Filters, selected_files
 from bm25cli.search.logs.clocks import Clocks, Zone, milliseconds_of
-from bm25cli.search.logs.counting import Counter
+from bm25cli.search.logs.counting import HitCounter
 from bm25cli.search.logs.record_filter import log_files, unclear_dates
 
 TYPE_CHECKING = False
@@ -51,7 +51,7 @@ def count_times(
                 counts.add(milliseconds_of(hit.time), LEVELS.index(hit.level or "unknown"))
         return True
     context = prepare(snapshot, analyzer, every, query)
-    counter = Counter(Filters(context, []), True, _QUICK_READS if quick else float("inf"))
+    counter = HitCounter(Filters(context, []), True, _QUICK_READS if quick else float("inf"))
     scopes = [view.scope for view in snapshot.views]
     for batch in counter.batches(in_order=False):
         counts.add_batch(batch, scopes, context.clocks.timelines)
@@ -79,8 +79,7 @@ def time_range(snapshot: Snapshot, options: SearchOptions) -> tuple[datetime, da
         snapshot.views, selected_files(snapshot, options), clocks.timelines, strict=True
     ):
         segments = view.catalog.segments
-        files = {file for at, each in enumerate(segments) if each.records for file in view.catalog.owners(at)}
-        for file in sorted(file for file in files if 0 <= file < len(allowed) and allowed[file]):
+        for file in filter(allowed.__getitem__, view.logs()):
             extents = [(segments[at], extent) for at, extent in view.extents_of(file)]
             extents = [(segment, extent) for segment, extent in extents if segment.of_extent("with time", extent)]
             for at, (segment, extent) in enumerate(extents):

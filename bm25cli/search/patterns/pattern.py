@@ -158,13 +158,14 @@ def _parse(text: str, regex: bool, case: str) -> tree.Node:
         raise Bm25Error(f"The pattern is longer than {MAX_PATTERN_CHARACTERS:,} characters. Search for a part of it.")
     lines = text.removesuffix("\n").split("\n")
     if regex:
-        from bm25cli.search.patterns.regex_parser import Parser
+        from bm25cli.search.patterns.regex_parser import RegexParser
     if case == "smart":
-        literals = [character for line in lines for character in (Parser(line, False).literals if regex else line)]
+        literals = [character for line in lines for character in (RegexParser(line, False).literals if regex else line)]
         case = "ignore" if literals and not any(character.isupper() for character in literals) else "sensitive"
     folded = case == "ignore"
     branches = [
-        Parser(line, folded).tree if regex else tree.sequence([tree.Text(line, folded)] * bool(line)) for line in lines
+        RegexParser(line, folded).tree if regex else tree.sequence([tree.Text(line, folded)] * bool(line))
+        for line in lines
     ]
     node = tree.Choice(branches) if len(branches) > 1 else branches[0]
     if node.size > MAX_PROGRAM_SIZE:

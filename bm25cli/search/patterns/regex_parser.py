@@ -26,7 +26,7 @@ _ASSERTIONS = {
 _LINE_END_CAUSE = "a match cannot hold a line end, because lines are searched one by one"
 
 
-class Parser:
+class RegexParser:
     """Gives the `tree` of one regex, and the `literals` that smart case judges it by."""
 
     def __init__(self, text: str, ignore_case: bool) -> None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from bm25cli.search.execution import FINDS, Execution
+from bm25cli.search.execution import Execution, scoring_roles
 from bm25cli.search.refining.evidence import reward_definitions, reward_files
 from bm25cli.search.refining.wording import Wording
 
@@ -59,8 +59,7 @@ def _from_other_files(context: Context, pool: Sequence[PassageHit]) -> list[Pass
     for view, file in files:
         allowed[view][file] = 0
     found = []
-    roles = [(clause, FINDS) for clause in context.clauses if clause.weight]
-    for hit in islice(Execution(context, roles, allowed).hits(DEPTH), FILES - len(files)):
+    for hit in islice(Execution(context, scoring_roles(context), allowed).hits(DEPTH), FILES - len(files)):
         allowed[hit.candidate[5]][hit.file] = 0
         found.append(hit)
     return found

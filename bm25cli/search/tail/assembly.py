@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from time import monotonic
 
-from bm25cli.analysis.logs import detect_log, record_cutter
+from bm25cli.analysis.logs import JUDGED_HEAD, detect_log, record_cutter
 from bm25cli.analysis.structure import LINE_CUTTER
 from bm25cli.kernels.cuts import MAX_PASSAGE_BYTES, Cuts, word_break
 from bm25cli.sources.compressed import compression_of
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from bm25cli.options import IndexOptions
-
-HEAD = 16 << 10  # the bytes that decide what a file is, as in indexing/inspection.py
 
 
 class Record:
@@ -66,8 +64,8 @@ class Assembler:
         return not self._head
 
     def _judge(self, data: bytes) -> None:
-        if data and len(self._head) < HEAD:
-            self._head = head = (self._head + data[:HEAD])[:HEAD]
+        if data and len(self._head) < JUDGED_HEAD:
+            self._head = head = (self._head + data[:JUDGED_HEAD])[:JUDGED_HEAD]
             if has_stray_nuls(head):
                 head = head.replace(b"\0", b" ")
             # A character that is cut in two would spoil the guess.

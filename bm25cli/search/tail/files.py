@@ -8,8 +8,9 @@ from __future__ import annotations
 import os
 from time import monotonic
 
+from bm25cli.analysis.logs import JUDGED_HEAD
 from bm25cli.search.filters import path_selector
-from bm25cli.search.tail.assembly import HEAD, Assembler
+from bm25cli.search.tail.assembly import Assembler
 from bm25cli.sources.encoding import newline_of
 from bm25cli.sources.reader import FileSource
 from bm25cli.sources.walk import Walker
@@ -192,7 +193,7 @@ class Files:
     def _assembler_at(self, file: Followed, source: FileSource) -> tuple[Assembler, bytes]:
         """And the start of the line that was half written. Lines are counted only now, as most files never grow."""
         name = os.path.basename(file.path)
-        head = next(filter(None, (chunk.lstrip(b"\0") for chunk in _chunks(source, file.offset))), b"")[:HEAD]
+        head = next(filter(None, (chunk.lstrip(b"\0") for chunk in _chunks(source, file.offset))), b"")[:JUDGED_HEAD]
         newline = newline_of(Assembler(file.label, name, self._options, head).encoding or "utf-8")
         before = source.read(max(file.offset - CHUNK, 0), min(file.offset, CHUNK))
         half_line = before.rpartition(newline)[2]

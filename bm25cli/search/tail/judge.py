@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from bm25cli.analysis.analyzer import Analyzer
     from bm25cli.kernels.shards import TermKey
     from bm25cli.options import SearchOptions
-    from bm25cli.search.query import Clause
     from bm25cli.search.tail.assembly import Record
 
 _RECENT = 2 * 86_400_000  # milliseconds
@@ -103,10 +102,7 @@ class Judge:
             return next(self.pattern.lines(text, self._options.invert), None) is not None
         self._matcher.read(text, 0, 0)
         # A phrase may span a record's time stamp, which is not passed over here.
-        return all(" " in clause.word or self._find(clause, 1) for clause in self._required)
-
-    def _find(self, clause: Clause, limit: int) -> list[tuple[int, int, int, int]]:
-        return [match for steps in clause.patterns for match in self._matcher.find(steps, limit)]
+        return all(" " in clause.word or clause.is_in(self._matcher) for clause in self._required)
 
     def hits(self, record: Record) -> Iterator[LiveHit]:
         """For an exact search, the matching lines that were not given before; otherwise at most one hit."""
@@ -138,9 +134,9 @@ class Judge:
             return True
         self._matcher.read(data, skip_start, skip_end)
         return (
-            all(self._find(clause, 1) for clause in self._required)
-            and (not self._scoring or any(self._find(clause, 1) for clause in self._scoring))
-            and not any(self._find(clause, 1) for clause in self._excluded)
+            all(clause.is_in(self._matcher) for clause in self._required)
+            and (not self._scoring or any(clause.is_in(self._matcher) for clause in self._scoring))
+            and not any(clause.is_in(self._matcher) for clause in self._excluded)
         )
 
     def _mark(self, lines: list[Line], offset: int) -> list[TermScore]:
@@ -148,7 +144,7 @@ class Judge:
         terms = []
         marks = []
         for number, clause in enumerate(self._marked):
-            matches = self._find(clause, MOST_MARKS)
+            matches = [match for steps in clause.patterns for match in self._matcher.find(steps, MOST_MARKS)]
             marks += [(start, end, number) for start, end, _, _ in matches]
             if matches and clause.weight:
                 part = len(matches) * (self.k1 + 1) / (len(matches) + self.k1)
