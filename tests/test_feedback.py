@@ -34,9 +34,11 @@ def test_an_empty_query_finds_similar_passages(tree, bm25):
     assert sorted(bm25("search", "", "--relevant", "c", "-l").lines) == ["a", "c"]
 
 
-def test_a_mark_outside_the_search_is_refused(tree, bm25):
-    tree({"in/a": "x", "out": "x"})
-    outcome = bm25("x", "in", "--relevant", "out")
+@pytest.mark.parametrize("path", ["in", "in/out"])
+def test_a_mark_outside_the_search_is_refused(tree, bm25, path):
+    root = tree({"in/a": "x", "in/out": "x", "out": "x"})
+    tree({f"in{root}/out": "x"})  # neither of its namesakes inside stands for it
+    outcome = bm25("x", path, "--relevant", "out")
     assert outcome.status == 2
     assert "not among the files" in outcome.stderr
 

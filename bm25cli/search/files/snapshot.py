@@ -230,9 +230,12 @@ class Snapshot:
         """The view and file numbers of a path."""
         whole = os.fsencode(os.path.abspath(path))
         for number, view in enumerate(self.views):
+            place, spellings = view.place, [os.path.realpath(whole)]
+            typed = os.path.join(os.fsencode(os.path.abspath(place.prefix)), b"")
             # Below a followed link, the index knows a file by the path that led to it.
-            typed = os.fsencode(os.path.abspath(view.place.prefix))
-            for absolute in (view.place.folder + whole.removeprefix(typed), os.path.realpath(whole)):
+            if whole.startswith(typed) and not (place.files and place.is_typed):
+                spellings.insert(0, os.path.join(place.folder, whole[len(typed) :]))
+            for absolute in spellings:
                 if (file := view.find(absolute)) >= 0:
                     return number, file
         return None
