@@ -63,7 +63,7 @@ def test_an_end_includes_the_whole_day_but_no_more_of_a_time():
 
 
 @pytest.mark.parametrize(
-    "text", ["", "soon", "5", "2 moons", "2026-02-30", "2026-13", "25:00", "9" * 30 + "d", "0001-01-01"]
+    "text", ["", "soon", "last ago", "5", "2 moons", "2026-02-30", "2026-13", "25:00", "9" * 30 + "d", "0001-01-01"]
 )
 def test_nonsense_is_refused_with_examples(text):
     with pytest.raises(Bm25Error, match="2026-03-01"):

@@ -53,7 +53,7 @@ def _duration(words: str) -> timedelta | None:
     amounts = words.removeprefix("-").removesuffix("ago").removesuffix("前")
     amounts = re.sub("^an? ", "1 ", amounts)
     if amounts.startswith(("last ", "past ")):
-        amounts = amounts[5:] if amounts[5].isdigit() else "1" + amounts[4:]
+        amounts = amounts[5:] if amounts[5:6].isdigit() else "1" + amounts[4:]
     if not re.fullmatch(f"(?:{_AMOUNT})+", amounts):
         return None
     units = {name: seconds for names, seconds in _SECONDS_IN.items() for name in names.split()}
