@@ -294,3 +294,18 @@ def test_flags_that_cannot_apply_are_refused(bm25):
     for flag in ("-c", "-l", "--group", "--sort=time", "-C1"):
         outcome = bm25("--tail", "x", flag, stdin="x\n")
         assert (outcome.status, "--tail" in outcome.stderr) == (2, True)
+
+
+def test_a_byte_order_mark_is_no_part_of_the_first_record(tree):
+    tail = Index(tree()).tail("^2026|Cart", syntax="regex")
+    tree({"app.log": "\ufeff" + record("failed") + "\tat shop.Cart.pay(Cart.java:7)\n" + record("next", 1)})
+    tail.stop()
+    assert [hit.line for hit in tail] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("limit", ["top", "max_count"])
+def test_a_limit_of_zero_gives_no_hit(log, limit):
+    tail = Index(log.parent).tail("new", **{limit: 0})
+    append(log, record("new", 2))
+    tail.stop()
+    assert list(tail) == []

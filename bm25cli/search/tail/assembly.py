@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from time import monotonic
 
 from bm25cli.analysis.logs import JUDGED_HEAD, detect_log, record_cutter
@@ -82,6 +83,8 @@ class Assembler:
             self._offset += len(data) - len(data := data.lstrip(b"\0"))
         self._judge(data)
         text = self._whole_lines(data, is_last)
+        if not self._offset:
+            text = text.removeprefix(BOM_UTF8)
         if text:
             yield from self._records(text, may_match)
         if is_last:

@@ -69,7 +69,7 @@ class Tail(Results):
         rank, limit = 0, self._options.max_count
         counts: dict[str, int] = {}
         try:
-            for record in self._records():
+            for record in self._records() if 0 not in (self._options.top, limit) else ():
                 for hit in self._judge.hits(record):
                     if not hit.continues:
                         if limit is not None:
