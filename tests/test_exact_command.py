@@ -132,3 +132,9 @@ def test_explain(bm25, tree):
     assert bm25("explain", "-F", "spin_lock", "a.txt:1", "--json").hits[0]["rank"] == 1
     assert "does not match" in bm25("explain", "-F", "spin_lock", "a.txt:2").stdout
     assert "which --not rules out" in bm25("explain", "-F", "spin", "--not", "lock", "a.txt:1").stdout
+
+
+def test_offsets_far_into_a_pipe_do_not_count_a_byte_order_mark(bm25):
+    text = "hay\n" * 300_000 + "needle\n"
+    events = bm25("-F", "needle", "--sort=path", "--format=rg-json", stdin="\ufeff" + text).hits
+    assert [event["data"]["absolute_offset"] for event in events if event["type"] == "match"] == [text.index("needle")]

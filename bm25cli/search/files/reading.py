@@ -202,7 +202,6 @@ def chunks_of(source: Source, encoding: str, is_as_indexed: bool = True) -> Iter
         data = convert(source.read(at, _CHUNK), is_last)
         end = len(data) if is_last else data.rfind(b"\n") + 1
         if end:
-            whole = b"".join([*waiting, data[:end]])
-            yield Text(whole, offset, line, is_as_indexed)
-            offset, line, waiting = offset + len(whole), line + count_lines(whole, 0, len(whole)), []
+            yield (text := Text(b"".join([*waiting, data[:end]]), offset, line, is_as_indexed))
+            offset, line, waiting = text.offset + len(text.data), line + count_lines(text.data, 0, len(text.data)), []
         waiting.append(data[end:])
