@@ -102,3 +102,9 @@ def test_every_flipped_byte_and_every_truncation_is_caught(target):
     target.unlink()
     with pytest.raises(DamagedIndexError):
         CopySource(str(target))
+
+
+@pytest.mark.parametrize("ending", ["zst", "zstd"])
+def test_the_name_before_the_ending_tells_the_kind_of_text(bm25, tree, ending):
+    tree({f"retry.py.{ending}": PACK["zstd"](b"def backoff():\n    return jitter\n")})
+    assert bm25("jitter", "--json").hits[0]["symbol"] == "backoff"

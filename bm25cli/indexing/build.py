@@ -10,10 +10,11 @@ from bm25cli.indexing.plan import Known
 from bm25cli.indexing.pool import LocalPool, ProcessPool
 from bm25cli.indexing.windows import WINDOW, cut_in
 from bm25cli.sources.compressed import CopySource
+from bm25cli.sources.names import COMPRESSED_ENDINGS
 from bm25cli.sources.reader import FileSource
 from bm25cli.store.catalog import PENDING
 from bm25cli.store.location import INPUT
-from bm25cli.store.traits import COMPRESSION_SUFFIXES, Traits
+from bm25cli.store.traits import Traits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class Build:
         plan, draft, location = self._plan, self._draft, self._draft.location
         # Compressed text is several times its file's size.
         weights = {
-            file: size * 8 if draft.paths[file].endswith(COMPRESSION_SUFFIXES) else size
+            file: size * 8 if draft.paths[file].endswith(COMPRESSED_ENDINGS) else size
             for file, size in plan.whole.items()
         }
         work = plan.size + sum(weights.values()) - sum(plan.whole.values()) + _FILE_COST * len(plan.whole)

@@ -17,7 +17,7 @@ from bm25cli.search.context import Context
 from bm25cli.search.files.reading import Text
 from bm25cli.search.logs.clocks import Zone
 from bm25cli.search.passages import PassageHit
-from bm25cli.store.traits import COMPRESSION_SUFFIXES
+from bm25cli.sources.names import COMPRESSED_ENDINGS
 
 
 def label_of(source: Json) -> str:
@@ -102,7 +102,7 @@ class RemoteHit(PassageHit):
             return [(start, end, STAMP)]
         if self._spans is None:
             cuts, name = Cuts(), path_in(self._source)
-            cutter = cutter_for(name.rpartition(b".")[0] if name.endswith(COMPRESSION_SUFFIXES) else name)
+            cutter = cutter_for(name.rpartition(b".")[0] if name.endswith(COMPRESSED_ENDINGS) else name)
             cutter.cut(text.data, cuts, text.offset == 0)
             spans = iter(cuts.spans[: 3 * cuts.span_count])
             self._spans = list(zip(spans, spans, spans, strict=True))

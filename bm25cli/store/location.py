@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from bm25cli.options import IndexOptions
 
 # Raise this when the layout of a file, or the passages or terms that any text gives, change.
-FORMAT = 8
+FORMAT = 9
 
 # What an index holds: all that a walk of its root finds; only files that were named; or standard input.
 TREE = "tree"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from bm25cli.sources.names import COMPRESSED_ENDINGS
+
 Fields = tuple[str, str, str, str, str, int, int, int]
 FIELD_COUNT = 8
-COMPRESSION_SUFFIXES = (b".gz", b".zst", b".xz", b".bz2")
 
 BINARY = "binary"  # a reason for being skipped
 
@@ -37,7 +38,7 @@ class Traits:
     def content_name(self, path: bytes) -> bytes:
         """The name that tells the kind of text: that of notes.md.gz is notes.md."""
         name = path[path.rfind(b"/") + 1 :]
-        return name.rpartition(b".")[0] if self.copy and name.endswith(COMPRESSION_SUFFIXES) else name
+        return name.rpartition(b".")[0] if self.copy and name.endswith(COMPRESSED_ENDINGS) else name
 
     def fields(self) -> Fields:
         texts = self.encoding, self.log_format, self.skipped, self.problem, self.copy
