@@ -106,3 +106,9 @@ def test_settings_shape_a_search_and_flags_win(bm25, tree):
     assert bm25("other", "--json", "--explain", env={"BM25_K1": 2}).hits[0]["k1"] == 2
     assert bm25("other", "--json", "--explain", "--k1=3", env={"BM25_K1": 2}).hits[0]["k1"] == 3
     assert "BM25_K1 must be a number" in bm25("other", env={"BM25_K1": "many"}).stderr
+
+
+@pytest.mark.parametrize("variable", ["BM25_STOP_WORDS", "BM25_SYNONYMS"])
+def test_words_that_are_not_utf8_match_nothing(bm25, tree, variable):
+    tree({"a.txt": "apple"})
+    assert bm25("apple", env={variable: "\udcff,pear"}).lines == ["a.txt:1:apple"]

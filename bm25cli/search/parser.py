@@ -95,7 +95,9 @@ class Parser:
         if self._options.stop_words is None:
             return ENGLISH if self._analyzer.language in ("english", "porter", "none") else frozenset()
         return frozenset(
-            b"".join(unit.spellings) for word in self._options.stop_words for unit in self.units(word.encode())
+            b"".join(unit.spellings)
+            for word in self._options.stop_words
+            for unit in self.units(word.encode(errors="replace"))
         )
 
     def units(self, data: bytes) -> list[Unit]:
@@ -239,7 +241,7 @@ class Parser:
                 yield other
 
     def _synonym(self, word: str) -> Clause | None:
-        units = self.units(word.encode())
+        units = self.units(word.encode(errors="replace"))
         if not units:
             return None
         clause = self._sequence(word, units, ANYTHING)
