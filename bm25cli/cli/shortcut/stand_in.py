@@ -38,15 +38,8 @@ _LOOK_MILLISECONDS = 1000
 _NOT_SERVED = ("type_list", "remote", "files", "tail", "histogram", "group", "syntax")
 _RIGHTS = (b"Uid:", b"Gid:", b"Groups:", b"CapEff:", b"NoNewPrivs:", b"Seccomp")
 _PRELOADED = (
-    *(
-        "api",
-        "analysis.chinese",
-        "analysis.folding",
-        "analysis.logs",
-        "analysis.structure",
-        "search.refining.second_stage",
-    ),
-    *("search.file_classes", "search.logs.clocks", "search.vocabulary", "indexing.freshness"),
+    *("api", "analysis.chinese", "analysis.folding", "analysis.logs", "analysis.structure", "indexing.freshness"),
+    *("search.file_classes", "search.logs.clocks", "search.refining.second_stage", "search.vocabulary"),
     *("cli.advice", "cli.json_lines", "cli.progress", "cli.terminal.cards"),
 )
 
