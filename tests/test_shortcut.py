@@ -89,16 +89,22 @@ VARIABLES = [
 PLACES = [("", []), ("", ["src"]), ("src", []), ("src", [".."]), ("", ["src/app.log"]), ("src", ["../docs", "app.log"])]
 
 
+def english(text):
+    """Each process that indexes Chinese spends half a second on its dictionary, so only one file has any."""
+    return text.encode("ascii", "ignore").decode()
+
+
 def test_a_mix_of_searches_comes_out_the_same(bm25, noting, tree, tmp_path):
     random = Random(SEED)
-    names = ["src/a.py", "src/b.py", "src/deep/c.c", "docs/告警.md", "docs/odd\udcff.txt"]
-    root = tree({name: prose(random, 30) for name in names} | {"src/app.log": records(random, 60)})
+    names = ["src/a.py", "src/b.py", "src/deep/c.c", "docs/größe.md", "docs/odd\udcff.txt"]
+    root = tree({name: english(prose(random, 30)) for name in names} | {"src/zh.md": prose(random, 30)})
+    tree({"src/app.log": english(records(random, 60))})
     config = Path(os.environ["XDG_CONFIG_HOME"], "bm25cli/config.toml")
     config.parent.mkdir(parents=True)
     edits = [
-        lambda: tree({random.choice(names): prose(random, 20)}),
-        lambda: tree({f"src/new{random.randrange(3)}.py": prose(random, 5)}),
-        lambda: append(root / "src/app.log", records(random, 5)),
+        lambda: tree({random.choice(names): english(prose(random, 20))}),
+        lambda: tree({f"src/new{random.randrange(3)}.py": english(prose(random, 5))}),
+        lambda: append(root / "src/app.log", english(records(random, 5))),
         lambda: tree({".ignore": random.choice(["b.py", "deep", ""])}),
         lambda: tree({random.choice(["", "src/"]) + ".bm25.toml": f"k1 = {random.random()}"}),
         lambda: config.write_text(f"b = {random.random()}"),
