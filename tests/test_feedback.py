@@ -49,3 +49,9 @@ def test_expansion_mixes_half_and_half(tree, bm25):
     assert [hit["path"] for hit in hits] == ["d", "b"]
     assert {term["term"]: term["weight"] for term in hits[0]["terms"]} == pytest.approx({"oil": 0.75, "engin": 0.25})
     assert bm25("oil", "--expand", "-g", "b", "--json").hits[0]["score"] == hits[1]["score"]
+
+
+def test_a_chinese_word_that_joins_the_query_is_marked_in_the_text(tree, bm25):
+    tree({"a": "swap 内存", "b": "检查内存", "c": "tea"})
+    (hit,) = bm25("swap", "--relevant", "a", "-g", "b", "--json").hits
+    assert [match["text"] for match in hit["matches"]] == ["内存"]

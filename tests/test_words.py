@@ -264,3 +264,18 @@ def test_a_damaged_table_of_traditional_characters_is_made_again(bm25, tree, kee
     table.write_bytes(sound[:keep])
     assert bm25("连线 內存", "-l", "--sort", "path", "--any").lines == ["a", "b"]
     assert table.read_bytes() == sound
+
+
+@pytest.mark.parametrize(
+    ("group", "query"), [("oom,out of memory", "oom"), ("内存,记忆体", "内存"), ("memory,内存", "memory")]
+)
+def test_a_synonym_may_have_several_words_or_be_chinese(bm25, tree, group, query):
+    first, second = group.split(",")
+    tree({"a": first, "b": f"x {second} y", "c": "of out"})
+    hits = bm25(query, "--json", env={"BM25_SYNONYMS": group}).hits
+    assert {hit["path"]: hit["matches"][0]["text"] for hit in hits} == {"a": first, "b": second}
+
+
+def test_a_prefix_finds_a_hash_that_is_too_long_for_the_vocabulary(bm25, tree):
+    tree({"a": "sum 3fa9c1" + "7e" * 61, "b": "sum 3fa0c1" + "7e" * 61})
+    assert bm25("3fa9c1*", "-l").lines == ["a"]
