@@ -57,7 +57,14 @@ def test_of_an_exact_search(index, place, options, reason):
 
 
 @pytest.mark.parametrize(
-    ("place", "said"), [("in", "is a folder"), ("in/a.txt:9", "has no line 9"), ("in/b", "No such")]
+    ("place", "said"),
+    [
+        ("in", "is a folder"),
+        ("in/a.txt:9", "has no line 9"),
+        ("in/b", "No such"),
+        ("in/a.txt:" + "9" * 5000, "No such"),
+    ],
+    ids=range(4),
 )
 def test_a_place_that_is_none_is_refused(index, place, said):
     with pytest.raises(Bm25Error, match=said):

@@ -33,7 +33,7 @@ class Explanation(Printable):
 def split_place(place: str) -> tuple[str, int | None]:
     """FILE or FILE:LINE."""
     path, _, line = place.rpartition(":")
-    if not os.path.lexists(place) and path and line.isascii() and line.isdigit():
+    if not os.path.lexists(place) and path and line.isascii() and line.isdigit() and len(line) < 20:
         place, number = path, int(line)
     else:
         number = None
