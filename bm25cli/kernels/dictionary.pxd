@@ -3,7 +3,7 @@ from bm25cli.kernels cimport system
 from bm25cli.kernels.packing cimport Longs, Output, Pages, i64, u64
 from bm25cli.kernels.postings cimport Cursor
 from bm25cli.kernels.postings_writer cimport ListWriter
-from bm25cli.kernels.runs cimport RunReader, RunWriter
+from bm25cli.kernels.golomb cimport RunReader, RunWriter
 
 cdef int _key_order(int bucket_bits) noexcept
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import grown, zeros
+from bm25cli.kernels.golomb import RunWriter
 from bm25cli.kernels.packing import Output, Pages
 from bm25cli.kernels.postings import BLOCKED_FROM, COUNT_MASK, FIELD_SHIFT, Cursor
 from bm25cli.kernels.postings_writer import ListWriter
-from bm25cli.kernels.runs import RunWriter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

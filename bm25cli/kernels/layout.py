@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bm25cli.kernels.buffers import zeros
-from bm25cli.kernels.clock import LEVEL_MASK, RECORD_MARK, kind_in, order_evidence
+from bm25cli.kernels.clock import EITHER_ORDER, HAS_EITHER_ORDER, LEVEL_MASK, RECORD_MARK, kind_in, order_evidence
 from bm25cli.kernels.packing import ColumnWriter
 
 TYPE_CHECKING = False
@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 
 PASSAGE_COLUMNS = ("definition", "heading", "title", "tag", "offset", "line", "stamp", "marks", "extent")
 # First, for the body and each field: its words, and the passages that have any. Then for log records: how many have a
-# level and a time; the least and greatest stamp; their kind; and bits for dates that may be day-first (4), that cannot
-# be (1) and that must be (2).
+# level and a time; the least and greatest stamp; their kind; and what their dates say of the order of day and month.
 EXTENT_COLUMNS = (
     "words", "with words", "definition", "with definition", "heading", "with heading", "title", "with title",
     "tag", "with tag", "with level", "with time", "oldest", "newest", "clock", "date order",
@@ -65,8 +64,8 @@ class Layout:
             self.row[_OLDEST] = stamp if is_first else min(stamp, self.row[_OLDEST])
             self.row[_NEWEST] = max(stamp, self.row[_NEWEST])
             self.row[_CLOCK] = kind if is_first or kind == self.row[_CLOCK] else _MIXED_CLOCKS
-            if kind >= 4:
-                self.row[_DATE_ORDER] |= 4 | order_evidence(stamp)
+            if kind >= EITHER_ORDER:
+                self.row[_DATE_ORDER] |= HAS_EITHER_ORDER | order_evidence(stamp)
         return 0
 
     def end_extent(

@@ -1,7 +1,7 @@
 cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.packing cimport Longs, Pages, i64, u64
-from bm25cli.kernels.runs cimport RunReader
+from bm25cli.kernels.golomb cimport RunReader
 
 @cython.locals(total=i64, shift=int)
 cpdef i64 add_values(i64 first, i64 second) noexcept

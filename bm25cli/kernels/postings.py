@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.golomb import RunReader
 from bm25cli.kernels.packing import Pages
-from bm25cli.kernels.runs import RunReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,7 +1,7 @@
 cimport cython
 from bm25cli.kernels cimport system
 from bm25cli.kernels.packing cimport Longs, Output, Pages, i64, u64
-from bm25cli.kernels.runs cimport RunWriter
+from bm25cli.kernels.golomb cimport RunWriter
 
 @cython.final
 cdef class ListWriter:

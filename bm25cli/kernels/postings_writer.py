@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bm25cli.kernels import system
 from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.golomb import RunWriter
 from bm25cli.kernels.packing import SLACK_BYTES, Output, Pages
 from bm25cli.kernels.postings import COUNT_MASK, FIELD_SHIFT, SKIP_BYTES
-from bm25cli.kernels.runs import RunWriter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from bm25cli.kernels.buffers import reals, zeros
 from bm25cli.kernels.clock import RECORD_MARK
+from bm25cli.kernels.golomb import RunReader
 from bm25cli.kernels.postings import COUNT_MASK, FIELD_SHIFT, Cursor
-from bm25cli.kernels.runs import RunReader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
