@@ -6,7 +6,7 @@ import os
 
 from bm25cli.errors import Bm25Error, DamagedIndexError
 from bm25cli.hits import Printable
-from bm25cli.store.location import TREE, WATCHER_SOCKET
+from bm25cli.store.location import TREE, WATCHER_SOCKET, remove_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -140,6 +140,7 @@ class Keeper:
             lock = WriterLock(location.folder)
             try:
                 if lock.acquire():
+                    self._take_over_former(update)
                     scanned = self.catalog
                     catalog = self.load(update)
                     if catalog is not None and catalog is not scanned:
@@ -169,6 +170,20 @@ class Keeper:
             raise Bm25Error(
                 f"cannot write an index, even a temporary one: {error.strerror}\nFree space, or set BM25_CACHE_DIR."
             ) from None
+
+    def _take_over_former(self, update: Update) -> None:
+        """Keeps the vectors of the index that 0.1.0 made, and deletes the rest once no watcher has it."""
+        former = self.location.former_folder()
+        if not os.path.isdir(former):
+            return
+        from bm25cli.store.lock import watcher_of
+        from bm25cli.store.vector_files import move_vectors
+
+        move_vectors(former, self.location.folder)
+        if (watcher := watcher_of(former)) is None:
+            remove_index(former)
+        elif not self.location.exists():
+            update.notes.append(f"process {watcher} is the watcher of an older bm25; end it and start it again")
 
     def _build(self, update: Update, changes: Changes | None, files: Sequence[bytes], merge: bool) -> Catalog:
         from bm25cli.indexing.build import Build

@@ -41,8 +41,12 @@ class Location:
         walk = (options.hidden, options.no_ignore, options.follow) if holds == TREE else (False, False, False)
         shape = (holds, *walk, options.encoding, options.language, options.dictionary, tuple(options.log_formats))
         self.shape = ascii(shape).encode()
-        self.folder = os.path.join(cache_folder(), f"{term_of(spelling_hash(root + self.shape)):012x}.index")
+        self.folder = os.path.join(cache_folder(), _index_name(root + self.shape + b"+"))
         self.is_private = False
+
+    def former_folder(self) -> str:
+        """Where 0.1.0 kept this index. Its watcher cannot tell that it is outdated, and undoes what others write."""
+        return os.path.join(os.path.dirname(self.folder), _index_name(self.root + self.shape))
 
     def version(self) -> bytes:
         """Everything besides the files that the index's bytes depend on."""
@@ -104,6 +108,10 @@ class Location:
             remove_unused(self.folder, {*used, *(copies_of(catalog) if catalog else ())})
         except (OSError, DamagedIndexError):
             pass  # the next commit does it
+
+
+def _index_name(key: bytes) -> str:
+    return f"{term_of(spelling_hash(key)):012x}.index"
 
 
 def copies_of(catalog: Catalog) -> set[str]:

@@ -75,6 +75,13 @@ def vector_bytes(index_folder: str) -> int:
     return size
 
 
+def move_vectors(index_folder: str, other_index_folder: str) -> None:
+    try:
+        os.rename(vector_folder(index_folder), vector_folder(other_index_folder))
+    except OSError:
+        pass  # there are none, or the other index has its own
+
+
 def remove_vectors(index_folder: str) -> None:
     for path in vector_files(index_folder, (KEYS, VECTORS, DRAFT, "lock")):
         discard(path)
