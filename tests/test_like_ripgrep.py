@@ -58,6 +58,7 @@ HIDING = {
     [
         *("-g *.py", "-g *", "-g .env", "-g build -g *.py", "-g build/**", "-g *.py -g !src", "-g !a.py", "-t py"),
         *("-t py -g !.b.py", "-t py -T py", "-g *.md -t py", "-g *.py src", "-g src/*.gen.py src", "--hidden -g *.py"),
+        *("-g !src src", "-g !build build/sub"),
     ],
 )
 def test_what_globs_and_types_bring_back(bm25, tree, flags):

@@ -28,7 +28,7 @@ class FileSelector:
         self.may_bring_back = self._needs_glob or bool(types)
         # Only a negated glob can exclude a folder.
         self._folder_globs = self._globs if any(glob.negated for glob in parsed) else None
-        self._excluded_folders = {b"": False}
+        self._excluded_folders = {lead.removesuffix(b"/"): False}  # a PATH is searched whatever its name
 
     def accepts(self, path: bytes) -> bool:
         """`path` is a file's."""
