@@ -50,6 +50,14 @@ def test_only_changes_are_sent_and_what_went_is_removed(tree, remote):
     assert remote.passages() == local_passages(root)
 
 
+def test_what_another_format_pushed_is_sent_again(tree, remote, monkeypatch):
+    root = tree({"a.txt": "alpha\n", "app.log": log(0, 5)})
+    remote.push(root)
+    monkeypatch.setattr(files, "FORMAT", files.FORMAT + 1)
+    assert [remote.push(root).passages for _ in range(2)] == [6, 0]
+    assert remote.passages() == local_passages(root)
+
+
 def test_a_log_that_grew_sends_its_new_records_and_its_former_last(tree, remote, monkeypatch):
     monkeypatch.setattr(files, "_ALWAYS_CHECKED", 8192)
     root = tree({"app.log": log(0, 2000)})

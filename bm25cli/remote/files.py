@@ -11,6 +11,7 @@ from bm25cli.remote.ledger import State
 from bm25cli.search.files.snapshot import View
 from bm25cli.search.logs.clocks import date_order_of, is_day_first, is_unclear
 from bm25cli.sources.reader import FileSource, Source
+from bm25cli.store.location import FORMAT
 
 _ALWAYS_CHECKED = 4 << 20  # of a longer log that grew, only samples are read again
 _SAMPLES = 32
@@ -37,13 +38,13 @@ class LocalFile:
         self.traits = traits = view.catalog.traits(number)
         self.signature = list(view.catalog.signature(number))
         self.depth = 0 if view.place.files else view.relative(number).count(b"/") + 1
-        self.recipe = traits.encoding
+        self.recipe = f"{FORMAT} {traits.encoding}"  # another format may cut the same text into other terms
         self.has_doubtful_dates = False
         if traits.log_format:
             evidence = date_order_of(view, number)
             day_first = evidence and is_day_first(evidence, options)
             self.has_doubtful_dates = is_unclear(evidence, options)
-            self.recipe = ascii((traits.encoding, traits.log_format, options.tz or time.tzname, bool(day_first)))
+            self.recipe = ascii((self.recipe, traits.log_format, options.tz or time.tzname, bool(day_first)))
 
     @property
     def label(self) -> str:
