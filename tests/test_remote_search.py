@@ -182,6 +182,12 @@ def test_json_has_the_host_and_a_terminal_gets_no_control_codes(pushed, bm25):
     assert "\\x1b]0;title" in seen and "\x1b]" not in seen and "\x1b[2J" not in seen
 
 
+def test_a_passage_that_ends_in_the_start_of_a_phrase(tree):
+    with closing(Remote()) as remote:
+        remote.push(tree({"a.txt": "disk full, so free the disk\n"}))
+        assert [hit.best_line.matches for hit in remote.search('"disk full"')] == [[(0, 9)]]
+
+
 def test_all_pages_past_ten_thousand_and_a_file_limit_does_not_read_them(tree, bm25):
     root = tree({"app.log": log(0, 10_050), "old.log": log(0, 1).replace("2026", "2020") * 3})
     with closing(Remote(shards=2)) as remote:

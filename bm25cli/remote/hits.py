@@ -47,6 +47,7 @@ class Search:
 
 class RemoteHit(PassageHit):
     execution: Any
+    has_neighbours = False
 
     def __init__(self, search: Search, found: Json) -> None:
         self.execution = search

@@ -29,6 +29,7 @@ MOST_MARKS = 1000
 class PassageHit(Hit):
     refuted: Mapping[int, int] = {}  # by clause, the places where its words were seen not to stand together
     bonuses: Sequence[Adjustment] = ()  # from the second stage
+    has_neighbours = True  # the passages around it can be read
     _is_read = False
     _text: Text | None = None
     _spans: list[Span] | None = None
@@ -149,7 +150,7 @@ class PassageHit(Hit):
         if len(clause.patterns) > 1:
             return sorted(match for steps in clause.patterns for match in context.matcher.find(steps, limit))
         found = context.matcher.find(clause.patterns[0], limit)
-        if context.matcher.unfinished >= 0 and len(found) < limit and clause.is_phrase:
+        if context.matcher.unfinished >= 0 and len(found) < limit and clause.is_phrase and self.has_neighbours:
             from bm25cli.search.phrases import running_on
 
             found += running_on(self, clause)
@@ -164,7 +165,7 @@ class PassageHit(Hit):
         text = self.read()
         if text is None:
             raise Bm25Error(f"{self.path} has changed since the search")
-        if text.is_as_indexed and text.offset and self.view.reader.may_be_cut(*self.place):
+        if self.has_neighbours and text.is_as_indexed and text.offset and self.view.reader.may_be_cut(*self.place):
             from bm25cli.search.files.positions import bytes_before
 
             text.column = bytes_before(self.view, self.file, *self.place)
