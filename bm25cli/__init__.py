@@ -21,7 +21,7 @@ else:
         return [*__all__, "__version__"]
 
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Adjustment",
     "Bm25Error",
