@@ -8,6 +8,7 @@ import pytest
 
 from bm25cli.api import Index
 from bm25cli.kernels import COMPILED
+from bm25cli.options import SearchOptions
 
 pytestmark = pytest.mark.skipif(not shutil.which("rg"), reason="needs ripgrep")
 
@@ -78,6 +79,26 @@ def test_what_a_glob_brings_back_is_fresh_counts_once_and_stays_out_of_other_sea
     (root / "a.gen.py").unlink()
     assert bm25("--sort", "path", "needle", "-g", "*.gen.py").lines == rg(root, "needle", "-g", "*.gen.py")
     assert bm25("--json", "needle").hits == before
+
+
+def test_selections_below_a_wider_index_while_entries_come_and_go(tree, monkeypatch):
+    rng = random.Random(2)
+    root = tree({".ignore": "*.gen.py\nbuild\n", "src/a.py": "needle\n", "src2/a.py": "needle\n"})
+    monkeypatch.chdir(root)
+    globs = ["*.py", "*.gen.py", "build", "src/**", "src/*/*.md", ".*", "!build/", "!t", "!*.md", "!src/t/", "[!a]*"]
+    with Index() as whole:
+        for _ in range(60):
+            folders = [rng.choice(["src", "src2"]), *rng.choices(["t", "build", ".h"], k=rng.randint(0, 2))]
+            tree({"/".join([*folders, rng.choice(["b.py", ".c.py", "d.gen.py", "e.md", "f\n.md"])]): "needle\n"})
+            if rng.random() < 0.2:
+                shutil.rmtree(root / rng.choice(["src", "src2"]) / rng.choice(["t", "build"]), ignore_errors=True)
+            whole.update()
+            chosen, types = rng.sample(globs, rng.randint(0, 3)), rng.choice([[], ["py"]])
+            paths = rng.choice([(), ("src",), ("src2", "src")])
+            flags = [*(f"--glob={glob}" for glob in chosen), *(f"-t{name}" for name in types)]
+            with Index(*paths) as index:
+                found = index.files(SearchOptions(globs=chosen, types=types))
+            assert "\n".join(found).splitlines() == rg(root, "--files", *flags, *paths), (flags, paths)
 
 
 @pytest.mark.skipif(not COMPILED, reason="indexes megabytes")

@@ -50,6 +50,14 @@ def test_only_changes_are_sent_and_what_went_is_removed(tree, remote):
     assert remote.passages() == local_passages(root)
 
 
+def test_no_glob_in_the_settings_sends_an_ignored_or_hidden_file(tree, bm25, remote):
+    settings = {".bm25.toml": 'globs = ["*"]\n', ".ignore": "secret.py\n"}
+    root = tree({**settings, "a.py": "alpha\n", "secret.py": "alpha\n", ".env": "alpha\n"})
+    assert len(bm25("-l", "alpha").lines) == 3
+    assert bm25("push", remote.url, "--host", "web1").status == 0
+    assert [path for path, _, _ in remote.passages()] == [str(root / "a.py")]
+
+
 def test_what_another_format_pushed_is_sent_again(tree, remote, monkeypatch):
     root = tree({"a.txt": "alpha\n", "app.log": log(0, 5)})
     remote.push(root)

@@ -43,7 +43,7 @@ def test_random_selections_agree_with_ripgrep(tmp_path, monkeypatch):
 
 
 def accepted_of(selector, paths):
-    return [path for path in paths if selector.accepts(os.fsencode(path))]
+    return list(map(os.fsdecode, selector.select([os.fsencode(path) for path in paths])))
 
 
 def test_the_last_glob_wins_but_not_inside_an_excluded_folder():
@@ -53,13 +53,13 @@ def test_the_last_glob_wins_but_not_inside_an_excluded_folder():
 
 
 def test_globs_that_would_make_a_backtracking_matcher_hang():
-    assert not FileSelector(["*a" * 40 + "b", "{a,b}" * 60 + "c", "**/a/" * 30 + "b"]).accepts(b"a/" * 60 + b"a" * 200)
+    assert not FileSelector(["*a" * 40 + "b", "{a,b}" * 60 + "c", "**/a/" * 30 + "b"]).select([b"a/" * 60 + b"a" * 200])
 
 
 def test_the_log_type_takes_rotated_files():
-    assert all(map(FileSelector(types=["log"]).accepts, [b"a.log", b"s/a.log.2.gz", b"syslog.1"]))
-    assert not FileSelector(types=["log"]).accepts(b"log.py")
-    assert FileSelector(types=FILE_TYPES).accepts(b"a.rs")
+    logs = [b"a.log", b"s/a.log.2.gz", b"syslog.1"]
+    assert FileSelector(types=["log"]).select([b"log.py", *logs, b"log/a.c"]) == logs
+    assert FileSelector(types=FILE_TYPES).select([b"a.rs"])
 
 
 @pytest.mark.parametrize(("typed", "meant"), [("pyton", "python"), ("rs", "rust"), ("yml", "yaml")])

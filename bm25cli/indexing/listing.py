@@ -58,7 +58,7 @@ class Lister:
 
     def _relist_all(self) -> tuple[set[bytes], set[bytes]]:
         draft = self._draft
-        draft.folders, draft.hiding_logs, draft.unreadable = {}, set(), {}
+        draft.folders, draft.hiding_logs, draft.unreadable, draft.left_out = {}, set(), {}, {}
         outside = self._walker.outside_rule_files()
         draft.rule_files = {path: trusted(rule_signature(path), self._started) for path in outside}
         files = set(self._note(self._walker.walk()))
@@ -72,6 +72,10 @@ class Lister:
         draft.rule_files.update((path, trusted(rule, self._started)) for path, rule in self._rules_of(listing).items())
         draft.hiding_logs |= listing.hides_logs
         draft.unreadable.update((folder, reason.encode()) for folder, reason in listing.unreadable)
+        left_out: dict[bytes, list[bytes]] = {}
+        for folder, _, name in (path.rpartition(b"/") for path, _ in listing.left_out):
+            left_out.setdefault(folder, []).append(name)
+        draft.left_out.update((folder, b"/".join(names)) for folder, names in left_out.items())
         if self._cache.startswith(b"../"):
             return listing.files
         return [path for path in listing.files if not self._is_cache(path)]
@@ -91,6 +95,7 @@ class Lister:
         self._draft.folders.pop(folder, None)
         self._draft.hiding_logs.discard(folder)
         self._draft.unreadable.pop(folder, None)
+        self._draft.left_out.pop(folder, None)
 
     def _is_cache(self, path: bytes) -> bool:
         """The index must not index itself. Whatever else the cache folder holds is the user's."""

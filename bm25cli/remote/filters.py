@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from bm25cli.analysis.levels import LEVELS, parse_level
 from bm25cli.errors import Bm25Error
@@ -49,9 +50,11 @@ class Filters:
     def chosen_files(self, options: SearchOptions, problems: list[str] | None) -> Iterator[Json]:
         """Globs have ripgrep's rules, which the cluster lacks, so they are matched here."""
         selector = FileSelector(options.globs, options.types, options.types_not)
-        for source in states(self._cluster, self._index, self._scope, problems):
-            if selector.accepts(below_root(path_in(source), source["state"]["depth"])):
-                yield source
+        sources = states(self._cluster, self._index, self._scope, problems)
+        while batch := list(islice(sources, _MOST_TERMS)):
+            paths = [below_root(path_in(source), source["state"]["depth"]) for source in batch]
+            chosen = set(selector.select(paths))
+            yield from (source for source, path in zip(batch, paths, strict=True) if path in chosen)
 
     def _record_filters(self, options: SearchOptions, census: Census, results: Results) -> list[Json]:
         filters: dict[str, Json] = {}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from bm25cli.options import SearchOptions
     from bm25cli.search.context import Context
-    from bm25cli.search.files.snapshot import Snapshot
+    from bm25cli.search.files.snapshot import Snapshot, View
     from bm25cli.search.logs.record_filter import RecordFilter
     from bm25cli.search.query import Clause
     from bm25cli.sources.selection import FileSelector
@@ -26,10 +26,20 @@ def selected_files(snapshot: Snapshot, options: SearchOptions) -> Masks:
     masks = [bytearray(view.in_scope) for view in snapshot.views]
     if options.globs or options.types or options.types_not:
         for view, mask in zip(snapshot.views, masks, strict=True):
-            accepts = path_selector(options, view.place.prefix).accepts
-            for files in view.ranges() if not view.place.files else ():
-                mask[files.start : files.stop] = map(accepts, view.relatives(files))
+            selector = path_selector(options, view.place.prefix)
+            if not view.place.files:
+                _narrow(view, selector, mask)
     return masks
+
+
+def _narrow(view: View, selector: FileSelector, mask: bytearray) -> None:
+    catalog = view.catalog
+    for files in view.ranges():
+        mask[files.start : files.stop] = selector.taken_files(view.joined_relatives(files))
+    if selector.may_exclude_folders:
+        for folder in selector.excluded_folders(view.relatives(catalog.folders_below(view.place.within))):
+            files = catalog.files_below(view.place.rooted(folder))
+            mask[files.start : files.stop] = bytes(len(files))
 
 
 def path_selector(options: SearchOptions, folder: str) -> FileSelector:

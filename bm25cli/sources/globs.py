@@ -8,10 +8,15 @@ from bm25cli.errors import Bm25Error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
+    from typing import Any
 
 _MATCHER_MEMORY = 128 << 20  # a ceiling, not an allocation: enough for some 100,000 globs
-_ANY_FOLDERS = "(?:.*/)?"
+_TOO_MANY = "the globs are too many or too long to match; use fewer or simpler ones"
+# No wildcard takes a NUL, so that one can part the paths of a sweep.
+_ANYTHING = r"[^\x00]*"
+_ANY_FOLDERS = f"(?:{_ANYTHING}/)?"
+_IN_A_NAME = r"[^/\x00]"
 _LITERALS = [chr(byte) if bytes([byte]).isalnum() else f"\\x{byte:02x}" for byte in range(256)]
 
 
@@ -48,19 +53,14 @@ class GlobSet:
     def __init__(self, globs: Sequence[Glob]) -> None:
         import re2
 
-        options = re2.Options()
-        options.encoding = re2.Options.Encoding.LATIN1  # names are bytes, in any encoding
-        options.dot_nl = True
-        options.log_errors = False
-        options.max_mem = _MATCHER_MEMORY
         self.globs = globs
-        matcher = re2.Set.FullMatchSet(options)
+        matcher = re2.Set.FullMatchSet(_options())
         try:
             for glob in globs:
                 matcher.Add(glob.regex.encode())
             matcher.Compile()
         except re2.error:
-            raise Bm25Error("the globs are too many or too long to match; use fewer or simpler ones") from None
+            raise Bm25Error(_TOO_MANY) from None
         self._matching = matcher.Match
 
     def all_matches(self, path: bytes) -> set[Glob]:
@@ -76,6 +76,41 @@ class GlobSet:
         return None
 
 
+class GlobSweep:
+    """Finds the paths that any of some globs match, in one pass over all of them."""
+
+    def __init__(self, globs: Sequence[Glob]) -> None:
+        import re2
+
+        options = _options()
+        options.longest_match = True
+        either = "|".join(glob.regex for glob in globs)
+        try:
+            self._matches = re2.compile(rf"(?:\x00(?:{either}))+\x00".encode(), options).finditer
+        except re2.error:
+            raise Bm25Error(_TOO_MANY) from None
+
+    def runs(self, paths: bytes) -> Iterator[tuple[int, int]]:
+        """The first and the end of each run of matching paths. `paths` has a NUL before each and after the last."""
+        end = counted = 0
+        for match in self._matches(paths):
+            start, stop = match.span()
+            first = end + paths.count(0, counted, start)
+            counted = stop - 1
+            end = first + paths.count(0, start, counted)
+            yield first, end
+
+
+def _options() -> Any:
+    import re2
+
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1  # names are bytes, in any encoding
+    options.log_errors = False
+    options.max_mem = _MATCHER_MEMORY
+    return options
+
+
 def _translate(glob: bytes, lenient: bool) -> str:
     pieces: list[str] = []
     braces: list[int] = []  # for each open brace, how many of its alternatives were not empty
@@ -88,12 +123,12 @@ def _translate(glob: bytes, lenient: bool) -> str:
         if mark == b"*":
             piece, at = _stars(glob, at, starts_part, bool(braces))
         elif mark == b"?":
-            piece = "[^/]"
+            piece = _IN_A_NAME
         elif mark == b"[":
             first = at + (glob[at : at + 1] in (b"!", b"^"))
             if last_bracket > first:
                 end = glob.index(b"]", first + 1)
-                piece = ("[^" if first > at else "[") + _class_members(glob[first:end]) + "]"
+                piece = (r"[^\x00" if first > at else "[") + _class_members(glob[first:end]) + "]"
                 at = end + 1
             elif lenient:
                 piece = _LITERALS[ord("[")]
@@ -135,8 +170,8 @@ def _stars(glob: bytes, at: int, starts_part: bool, in_braces: bool) -> tuple[st
         if following == b"/":
             return _ANY_FOLDERS, at + 2
         if not following or (in_braces and following in b",}" and glob[at - 2 : at - 1] == b"/"):
-            return ".*", at + 1
-    return "[^/]*", at
+            return _ANYTHING, at + 1
+    return _IN_A_NAME + "*", at
 
 
 def _class_members(members: bytes) -> str:

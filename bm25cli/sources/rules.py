@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 IGNORE_NAMES = (b".bm25ignore", b".rgignore", b".ignore", b".gitignore")
 RULE_NAMES = frozenset(IGNORE_NAMES + git.REPOSITORY_MARKS)
 _GITIGNORE, _GIT_EXCLUDE, _GIT_GLOBAL = range(len(IGNORE_NAMES) - 1, len(IGNORE_NAMES) + 2)
-_ANY_NAME = b"\0"  # no file has this name, so only a glob that takes every name matches it
+_ANY_NAME = b"\1" * 256  # no file has this name, so only a glob that takes every name matches it
 
 
 class RuleFile:

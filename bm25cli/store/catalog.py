@@ -70,8 +70,15 @@ class Catalog:
         return path
 
     def paths(self, first: int, end: int) -> list[bytes]:
+        return self.joined_paths(first, end).split(b"\0")[:-1]
+
+    def joined_paths(self, first: int, end: int) -> bytes:
+        """Each ends in a NUL."""
         starts = self.names.sections.read("path starts", "I", first, end + 1)
-        return bytes(self.names.sections.read("paths", "B", starts[0], starts[-1])).split(b"\0")[:-1]
+        paths = bytes(self.names.sections.read("paths", "B", starts[0], starts[-1]))
+        if paths.count(0) != end - first:
+            self.names.sections.pages.fail()
+        return paths
 
     def _bisect(self, path: bytes, low: int, high: int) -> int:
         while low < high:
@@ -146,5 +153,12 @@ class Catalog:
         return self.sections.strings("hiding logs")
 
     def unreadable_folders(self) -> dict[bytes, bytes]:
-        strings = self.sections.strings("unreadable")
+        return self._pairs("unreadable")
+
+    def left_out(self) -> dict[bytes, bytes]:
+        """By folder, the names in it that are not searched, with a slash between them."""
+        return self._pairs("left out")
+
+    def _pairs(self, section: str) -> dict[bytes, bytes]:
+        strings = self.sections.strings(section)
         return dict(zip(strings[::2], strings[1::2], strict=False))

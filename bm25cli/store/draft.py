@@ -47,6 +47,7 @@ class Draft:
         self.rule_files: dict[bytes, Signature] = {}
         self.hiding_logs: set[bytes] = set()
         self.unreadable: dict[bytes, bytes] = {}
+        self.left_out: dict[bytes, bytes] = {}
         self.segments: list[DraftSegment] = []
         self._signatures = array("q")
         self._traits = array("I")
@@ -66,6 +67,7 @@ class Draft:
         self.rule_files = catalog.rule_files()
         self.hiding_logs = set(catalog.folders_hiding_logs())
         self.unreadable = catalog.unreadable_folders()
+        self.left_out = catalog.left_out()
         self._traits.frombytes(catalog.sections.read("traits"))
         count = max(self._traits, default=0) + 1
         self._trait_table = [catalog.traits_numbered(number).fields() for number in range(count)]
@@ -182,6 +184,7 @@ class Draft:
             "rule signatures": numbers(chain.from_iterable(self.rule_files.values())),
             "hiding logs": nul_ended(sorted(self.hiding_logs)),
             "unreadable": nul_ended(chain.from_iterable(sorted(self.unreadable.items()))),
+            "left out": nul_ended(chain.from_iterable(sorted(self.left_out.items()))),
             "troubled": files_where("problem"),
             "generated": files_where("is_generated"),
             "trait table": nul_ended(chain.from_iterable(encode_traits(entry.fields()) for entry in table)),

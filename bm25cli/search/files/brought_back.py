@@ -4,17 +4,16 @@ rules and the rule on hidden names, and a type the latter. They are searched as 
 from __future__ import annotations
 
 import os
+from itertools import compress
 
 from bm25cli.search.files.places import Place
 from bm25cli.search.filters import path_selector
-from bm25cli.sources.walk import Walker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from bm25cli.options import IndexOptions, SearchOptions
-    from bm25cli.sources.selection import FileSelector
     from bm25cli.store.catalog import Catalog
 
 
@@ -44,28 +43,27 @@ def _left_out(place: Place, catalog: Catalog, shape: IndexOptions, options: Sear
     selector = path_selector(options, place.prefix)
     if place.files or not selector.may_bring_back or (shape.hidden and shape.no_ignore):
         return []
-    skip = len(place.rooted(b""))
-    files, folders = (
-        {path[skip:] for path in catalog.paths(rows.start, rows.stop)}
-        for rows in (catalog.files_below(place.within), catalog.folders_below(place.within))
-    )
+    entries = b"".join(_entries_left_out(place, catalog))
+    asked_for = selector.may_ask_for(entries)
+    if not asked_for.count(1):
+        return []
+    from bm25cli.sources.walk import Walker
+
+    wanted = set(compress(entries.split(b"\0"), asked_for))
     walker = Walker(place.folder, shape, selector)
-    found = []
-    for folder in _folders_with_more(place.folder, folders, files | folders, selector):
+    found: list[bytes] = []
+    for folder in {path.rpartition(b"/")[0] for path in wanted}:
         listing = walker.walk(folder, recursive=False)
-        found += [path for path in listing.files if path not in files]
-        found += [path for below in listing.subfolders if below not in folders for path in walker.walk(below).files]
-    return sorted(filter(selector.accepts, found))
+        found += wanted.intersection(listing.files)
+        found += [path for below in wanted.intersection(listing.subfolders) for path in walker.walk(below).files]
+    return selector.select(sorted(found))
 
 
-def _folders_with_more(root: bytes, folders: set[bytes], known: set[bytes], selector: FileSelector) -> Iterator[bytes]:
-    """Those with an entry that the index lacks and the selector may want. Walking them all would take much longer."""
-    for folder in (b"", *folders):
+def _entries_left_out(place: Place, catalog: Catalog) -> Iterator[bytes]:
+    """Folder by folder, their paths below the place, each ending in a NUL."""
+    start = place.rooted(b"")
+    for folder, names in catalog.left_out().items():
         prefix = folder + b"/" if folder else b""
-        try:
-            names = os.listdir(root + b"/" + prefix)
-        except OSError:
-            continue  # the index reports a folder that cannot be read
-        unknown = {prefix + name for name in names} - known
-        if any(selector.overrules(path, True) or selector.has_type(path) for path in unknown):
-            yield folder
+        if prefix.startswith(start):
+            prefix = prefix[len(start) :]
+            yield prefix + names.replace(b"/", b"\0" + prefix) + b"\0"

@@ -77,8 +77,13 @@ class View:
         """Below the place's folder."""
         return self.catalog.path(file)[self._skip :]
 
-    def relatives(self, files: range) -> list[bytes]:
-        return [path[self._skip :] for path in self.catalog.paths(files.start, files.stop)]
+    def relatives(self, rows: range) -> list[bytes]:
+        return self.joined_relatives(rows).split(b"\0")[:-1]
+
+    def joined_relatives(self, rows: range) -> bytes:
+        """Each ends in a NUL. The rows must be below the place's folder."""
+        paths = self.catalog.joined_paths(rows.start, rows.stop)
+        return paths[self._skip :].replace(b"\0" + self.place.rooted(b""), b"\0") if self._skip else paths
 
     def absolute(self, file: int) -> bytes:
         return os.path.join(self.catalog.root, self.catalog.path(file))

@@ -75,7 +75,7 @@ class Files:
         prefixes = [os.path.join(path, "") for path in paths if path not in self._named]
         selectors = [(prefix, path_selector(search, prefix)) for prefix in prefixes]
         self._folders = [
-            (Walker(os.fsencode(os.path.realpath(prefix)), options, selector), prefix, selector.accepts)
+            (Walker(os.fsencode(os.path.realpath(prefix)), options, selector), prefix, selector.select)
             for prefix, selector in selectors
         ]
         self._files: dict[Identity, Followed] = {}
@@ -96,9 +96,9 @@ class Files:
 
     def _list(self) -> dict[Identity, tuple[bytes, str, os.stat_result]]:
         names = [(os.fsencode(path), path) for path in self._named]
-        for walker, prefix, accepts in self._folders:
-            found = [(path, os.fsdecode(path)) for path in sorted(walker.walk().files)]
-            names += [(os.path.join(walker.root, path), prefix + name) for path, name in found if accepts(path)]
+        for walker, prefix, select in self._folders:
+            found = select(sorted(walker.walk().files))
+            names += [(os.path.join(walker.root, path), prefix + os.fsdecode(path)) for path in found]
         listed: dict[Identity, tuple[bytes, str, os.stat_result]] = {}
         for path, label in names:
             try:
