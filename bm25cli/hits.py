@@ -132,6 +132,7 @@ class Hit:
     score: float
     is_record: bool = False  # of a log
     group: Group | None = None  # with the option `group`
+    repeats: int = 1  # with the option `counting`: the hits that this one stands for
     continues: bool = False  # in a tail: these are further lines of a record that was already given
 
     @property
@@ -155,6 +156,10 @@ class Hit:
     @property
     def best_line(self) -> Line:
         return max(self.lines, key=lambda line: len(line.matches))
+
+    def only_line(self) -> tuple[int, bytes] | None:
+        """The number and the data of a hit's single line, if those are quicker to get than its matches."""
+        return None
 
     def around(self, first: int, last: int) -> Sequence[Line]:
         """Those of the file's lines `first` to `last` that exist, inside the hit or not."""

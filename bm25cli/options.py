@@ -73,6 +73,7 @@ class SearchOptions(_Keywords):
     by_file: bool = False  # each file once, by its best passage; required and excluded words are judged on the file
     refresh: bool = True
     read_text: bool = True  # False leaves each hit's text unread until it is asked for, when it may have changed
+    counting: bool = False  # in the order of paths, one hit may stand for `repeats` records of its log
 
     require_all: bool = False
     must: Sequence[str] = ()

@@ -128,6 +128,24 @@ def test_a_file_found_by_its_name_counts_once(tree, events, monkeypatch):
     assert [hit.group.count for hit in hits if not hit.is_record] == [1]
 
 
+@pytest.mark.parametrize(
+    "search",
+    [
+        ["refused"],
+        ['"slow query"'],
+        ["10.7"],
+        ["notes", "--any"],
+        ["", "--level", "warn"],
+        ["order", "--not", "10.7.0"],
+    ],
+)
+def test_counts_by_runs_of_records_agree_with_the_rows(bm25, tree, events, search):
+    notes = "refused\nquery slow\na slow query, refused\norder 10.7\n"
+    tree({"app/notes.txt": notes, "app/b.log": line(0, "WARN slow query refused order") * 3, "z.txt": notes})
+    rows = Counter(row.partition(":")[0] for row in bm25(*search, "--sort", "path", "--all").lines)
+    assert bm25(*search, "-c").lines == [f"{path}:{count}" for path, count in rows.items()] != []
+
+
 def test_exact_patterns_are_counted_too(bm25, events):
     count = sum(kind == "slow" for _, kind in events)
     for view in ("--group", "--histogram"):

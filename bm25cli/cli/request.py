@@ -61,7 +61,7 @@ class Request:
             if "syntax" in values:
                 implied["sort"] = "path"  # the first line found will do
         elif "count" in values:  # there -k limits the files, whose counts stay whole
-            implied["top"] = None
+            implied["top"], implied["counting"] = None, True
             if "sort" not in values and "top" not in values:
                 implied["sort"] = "path"
         return implied

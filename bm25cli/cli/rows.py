@@ -101,9 +101,11 @@ def write_rows(results: Results, request: Request) -> None:
         if exact:
             raw = hit.raw if hit.raw[-1:] == b"\n" else hit.raw + b"\n"
             write(b"%b%d:%b" % (name, hit.line, raw) if with_number else name + raw)
-            continue
-        for line in chosen_lines(hit, request):
-            write(b"%b%b%b\n" % (name, b"%d:" % line.number * with_number, shortened(line, request).data))
+        elif (only := hit.only_line()) and len(only[1]) <= LONG_LINE:
+            write(b"%b%d:%b\n" % (name, *only) if with_number else b"%b%b\n" % (name, only[1]))
+        else:
+            for line in chosen_lines(hit, request):
+                write(b"%b%b%b\n" % (name, b"%d:" % line.number * with_number, shortened(line, request).data))
 
 
 def _write_shaped_rows(results: Results, request: Request) -> None:
@@ -163,7 +165,7 @@ def write_counts(results: Results, request: Request) -> None:
         if "only_matching" in values:
             count = len(hit.lines[0].matches)
         elif results.exact or hit.is_record:
-            count = 1
+            count = hit.repeats
         else:
             lines = chosen_lines(hit, request)
             place = hit.path, lines[0].number

@@ -96,7 +96,7 @@ def present(results: Results, request: Request, index: Index | None = None) -> i
     def counted(hits: Iterator[Hit]) -> Iterator[Hit]:
         nonlocal count, first
         for hit in hits:
-            count += 1
+            count += hit.repeats
             first = first or hit
             yield hit
 

@@ -18,7 +18,7 @@ cdef class Ranker:
     cdef list targets, readers
     cdef Target target
     cdef Shard shard
-    cdef Leaders leaders
+    cdef Leaders leaders, lone
     cdef double[::1] factors
     cdef double highest_factor
     cdef readonly i64 since, until, level

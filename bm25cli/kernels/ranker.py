@@ -43,6 +43,7 @@ class Ranker:
         self.order = order
         self.set_filter(EARLIEST, LATEST, 0)
         self.readers: list[PassageReader] = []
+        self.lone: Leaders | None = None  # for `candidate_at`, which an exact search calls for every line
 
     def sift_with(self, sieve: Sieve, readers: list[PassageReader]) -> None:
         """From now on, a clause that the sieve rules out counts as absent. Each target has a reader."""
@@ -120,7 +121,10 @@ class Ranker:
 
     def candidate_at(self, target: int, shard: int, passage: int) -> Candidate | None:
         """One passage as a candidate, with or without a word of the query; None if a filter rules it out."""
-        self.leaders = Leaders(1, None)
+        if self.lone is None:
+            self.lone = Leaders(1, None)
+        self.lone.size = 0
+        self.leaders = self.lone
         self.threshold = -1
         self._enter_target(target)
         self._enter_shard(shard)

@@ -197,6 +197,12 @@ class PassageHit(Hit):
         mark_lines([line], text.offset, self._matches())
         return line
 
+    def only_line(self) -> tuple[int, bytes] | None:
+        text = self.read()
+        if text is None or not 0 <= text.data.find(b"\n") == len(text.data) - 1:
+            return None
+        return text.line, text.data[:-1].removesuffix(b"\r")
+
     def _best_start(self, data: bytes) -> int:
         matches = self._matches()
         held = clauses_by_line(data, matches)

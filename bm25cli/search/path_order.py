@@ -69,7 +69,7 @@ class _Held:
         self._adjusted: dict[int, PassageHit] = {}
         for hit in hits:
             self._execution = hit.execution
-            if hit.bonuses or hit.refuted:
+            if hit.bonuses or hit.refuted or hit.repeats > 1:
                 hit.release_text()
                 self._adjusted[len(self._numbers)] = hit
             self._numbers.extend(hit.candidate)

@@ -21,17 +21,21 @@ def ranked_hits(context: Context, results: Results) -> Iterator[PassageHit]:
     options = context.options
     filters = Filters(context, results.notes)
     wanted = _FIRST_ROUND if options.top is None else options.top + 1
+    limit = limit_per_file(options)
     if options.unit == "file":
         from bm25cli.search.whole_files import file_hits
 
         hits = file_hits(context, filters, wanted)
+    elif options.counting and options.sort == "path" and limit is None and context.snapshot.totals["records"]:
+        from bm25cli.search.logs.counting import HitCounter
+
+        hits = HitCounter(filters, logs_only=False).folded_hits()
     elif context.model.is_plain or not filters.unfiltered_roles or (options.sort != "score" and not options.read_text):
         hits = filters.execution(options.sort).hits(wanted)
     else:
         hits = _refined(context, filters, wanted)
     results.documents = context.documents
     results.missing = missing_words(context)
-    limit = limit_per_file(options)
     if limit is not None or options.read_text:
         hits = _within_limit(hits, filters, limit, options.read_text)
     if options.sort == "path":

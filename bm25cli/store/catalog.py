@@ -58,6 +58,7 @@ class Catalog:
         self._trait_strings: list[bytes] = []
         self._traits: dict[int, Traits] = {}
         self._paths: dict[int, bytes] = {}
+        self._first_lines: dict[int, int] = {}
 
     def path(self, row: int) -> bytes:
         """Relative to the root."""
@@ -133,7 +134,10 @@ class Catalog:
     def first_line(self, segment: int, extent: int) -> int:
         """The number of line ends in the file before the extent."""
         at = self.first_extents[segment] + extent
-        return self.sections.read("first lines", "q", at, at + 1)[0]
+        line = self._first_lines.get(at)
+        if line is None:
+            line = self._first_lines[at] = self.sections.read("first lines", "q", at, at + 1)[0]
+        return line
 
     def troubled(self) -> list[int]:
         """The files that have a `problem`."""

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 
     from bm25cli.search.files.snapshot import View
     from bm25cli.sources.reader import Source
+    from bm25cli.sources.signature import Signature
 
 _CHUNK = 1 << 20
+_MOST_REMEMBERED = 1000  # files
 
 
 def count_lines(data: bytes, start: int, end: int) -> int:
@@ -73,6 +75,7 @@ class TextReader:
     def __init__(self, view: View) -> None:
         self._view = view
         self._catalog = view.catalog
+        self._indexed: dict[int, tuple[bytes, Signature, str]] = {}
         self._file = -1
         self._source: Source | None = None
         self._is_changed = False
@@ -84,18 +87,26 @@ class TextReader:
         if file != self._file:
             self.close()
             self._file = file
+            path, signature, copy = self._indexed.get(file) or self._look_up(file)
             try:
-                self._source = source = FileSource(self._view.absolute(file))
+                self._source = source = FileSource(path)
             except OSError:
                 return None
-            size, modified, changed, inode = self._catalog.signature(file)
-            self._is_changed = source.signature != (size, modified, abs(changed), inode)
-            if copy := self._catalog.traits(file).copy:
+            self._is_changed = source.signature != signature
+            if copy:
                 from bm25cli.sources.compressed import CopySource
 
                 source.close()
                 self._source = None if self._is_changed else CopySource(os.path.join(self._catalog.folder, copy))
         return self._source
+
+    def _look_up(self, file: int) -> tuple[bytes, Signature, str]:
+        """Hits in the order of time or score come back to the same few files."""
+        if len(self._indexed) > _MOST_REMEMBERED:
+            self._indexed.clear()
+        size, modified, changed, inode = self._catalog.signature(file)
+        found = self._view.absolute(file), (size, modified, abs(changed), inode), self._catalog.traits(file).copy
+        return self._indexed.setdefault(file, found)
 
     def bounds(self, shard: int, passage: int) -> tuple[int, int, int, int]:
         """A passage's extent, its start and end in that extent's text, and the number of its first line."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from bm25cli.kernels.buffers import zeros
+from bm25cli.kernels.cuts import Cuts
 from bm25cli.kernels.postings import Cursor
 from bm25cli.kernels.postings_writer import list_of
 from bm25cli.kernels.shards import Scope, Shard
@@ -32,6 +33,8 @@ class View:
         self.place = place
         self.catalog = catalog
         self._skip = len(place.rooted(b""))
+        self._labels: dict[int, str] = {}
+        self._cuts: Cuts | None = None
         self.in_scope = in_scope = bytearray(max(catalog.files, 1))
         if place.files:
             for path in place.files:
@@ -90,8 +93,11 @@ class View:
 
     def label(self, file: int) -> str:
         """The path as it is printed."""
-        path = self.relative(file)
-        return self.place.files[path] if self.place.files else self.place.prefix + os.fsdecode(path)
+        label = self._labels.get(file)
+        if label is None:
+            path, place = self.relative(file), self.place
+            label = self._labels[file] = place.files[path] if place.files else place.prefix + os.fsdecode(path)
+        return label
 
     def labels(self) -> Iterator[tuple[int, str]]:
         for files in self.ranges():
@@ -127,9 +133,7 @@ class View:
 
     def spans_in(self, file: int, text: Text) -> list[tuple[int, int, int]]:
         """The start, end and field of each span of a passage, as kernels/cuts.py has them."""
-        from bm25cli.kernels.cuts import Cuts
-
-        cuts = Cuts()
+        cuts = self._cuts = self._cuts or Cuts()
         traits = self.catalog.traits(file)
         if traits.log_format:
             from bm25cli.analysis.logs import record_cutter

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bm25cli.kernels.leaders import Candidate
     from bm25cli.search.files.snapshot import View
     from bm25cli.search.filters import Filters
+    from bm25cli.search.passages import PassageHit
 
     Extent = tuple[int, int, int]  # the numbers of a view, a shard and an extent
 
@@ -89,6 +90,18 @@ class HitCounter:
                     batch.keep_only(self._confirmed(batch))
                 yield batch
             size = max(min(8 * size, size * _ROUND // (found + 1), _LARGEST_STRETCH), _FIRST_STRETCH)
+
+    def folded_hits(self) -> Iterator[PassageHit]:
+        """In order. The first of a run of records stands for them all."""
+        execution = self.execution
+        for batch in self.batches(in_order=True):
+            for run in runs_in(execution.context.snapshot, batch):
+                if run.log_format:
+                    hit = execution.hit_for(batch.candidate(run.first))
+                    hit.repeats = run.end - run.first
+                    yield hit
+                else:
+                    yield from map(execution.hit_for, run.candidates())
 
     def _extents(self) -> Iterator[tuple[Extent, int]]:
         """In the order of paths and of places in a file, each with its number of passages."""
