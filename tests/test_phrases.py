@@ -9,6 +9,7 @@ from bm25cli.analysis.folding import fold
 from bm25cli.api import Index
 from bm25cli.indexing.windows import WINDOW
 from bm25cli.kernels import COMPILED
+from bm25cli.options import IndexOptions
 from bm25cli.search import execution, phrases, threads
 
 WORDS = ["red", "green", "blue", "cyan", "pink", "gray", "teal", "gold"]
@@ -79,6 +80,44 @@ def test_the_sieve_keeps_every_spelling(tree, monkeypatch):
         assert {*unsifted[0], *unsifted[1]} == set(files)
         monkeypatch.setattr(execution, "_LARGEST_UNSIFTED_ROUND", 1)
         assert [[hit.path for hit in index.search(query, top=None)] for query in queries] == unsifted
+
+
+def test_the_sieve_keeps_every_chinese_spelling(tree, monkeypatch):
+    rng = random.Random(4)
+    pieces = [
+        *"经經济濟发發髮十金" * 4,
+        *"，。 \n\na䷀😀",
+        "\u3038",
+        "\uf90a",
+        "㊉",
+        "\x1b[1m",
+        "\udce7",
+        "\udce7\udcbb",
+    ]
+    texts = ["".join(rng.choices(pieces, k=rng.randint(2, 12))) for _ in range(300)]
+    files = {f"{at}.txt": (wrapped(text[:3], text[3:]) if at % 4 else text) for at, text in enumerate(texts)}
+    monkeypatch.chdir(tree({name: text.encode(errors="surrogateescape") for name, text in files.items()}))
+    words = ["".join(rng.choices("经济濟发十金", k=rng.randint(2, 3))) for _ in range(12)]
+    with Index(options=IndexOptions(encoding="utf-8")) as index:
+
+        def found():
+            results = (index.search(query, top=None, require_all=True) for w in words for query in (w, f'"{w}"'))
+            return [[(hit.path, hit.start_line, hit.score) for hit in hits] for hits in results]
+
+        with monkeypatch.context() as patch:
+            patch.setattr(phrases, "beginnings", lambda clause: b"")
+            unsifted = found()
+        assert sum(map(len, unsifted)) > 200
+        monkeypatch.setattr(execution, "_LARGEST_UNSIFTED_ROUND", 1)
+        assert found() == unsifted
+
+
+def test_the_sieve_knows_which_characters_fold_to_common_chinese_ones():
+    common = re.compile("[\u3400-\u9fff]")
+    others = (code for code in (*range(0x80, 0x3400), *range(0xA000, 0x20000)) if not 0xD800 <= code < 0xE000)
+    for code in others:
+        if common.search(fold(code).decode(errors="ignore")):
+            assert 0x3038 <= code <= 0x303A or 0x3190 <= code < 0x3400 or 0xF900 <= code <= 0xFAFF, hex(code)
 
 
 def test_the_sieve_knows_how_much_a_character_folds_to():

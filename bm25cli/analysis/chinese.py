@@ -18,11 +18,21 @@ _simplified = ""
 
 
 def simplified(character: str) -> str:
+    return _table()[ord(character) - _FIRST] if _FIRST <= ord(character) < _END else character
+
+
+def forms_of(simple: str) -> str:
+    """The characters from U+3400 to U+9FFF that are simplified to this one."""
+    forms, at = "", -1
+    while (at := _table().find(simple, at + 1)) >= 0:
+        forms += chr(_FIRST + at)
+    return forms
+
+
+def _table() -> str:
     global _simplified
-    if not _FIRST <= ord(character) < _END:
-        return character
     _simplified = _simplified or _load_table()
-    return _simplified[ord(character) - _FIRST]
+    return _simplified
 
 
 def _load_table() -> str:

@@ -5,6 +5,8 @@ from bm25cli.kernels.packing cimport Column, i64, u8, u64
 from bm25cli.kernels.shards cimport Segment, Shard
 from bm25cli.kernels.stretches cimport Stretches
 
+@cython.locals(lead=cython.int, code=cython.int)
+cdef inline int _han_kind(const unsigned char* text, Py_ssize_t at) noexcept nogil
 cdef bint _is_opaque(int byte) noexcept nogil
 
 @cython.final
@@ -38,3 +40,7 @@ cdef class Sieve:
     cdef bint _follows_wide(self, const unsigned char* text, Py_ssize_t at, Py_ssize_t step) noexcept nogil
     @cython.locals(wanted=cython.p_const_uchar)
     cdef bint _follows(self, const unsigned char* text, Py_ssize_t at, Py_ssize_t step) noexcept nogil
+    @cython.locals(at=Py_ssize_t, kind=cython.int)
+    cdef bint _may_hold_han(self, const unsigned char* text, Py_ssize_t size, Py_ssize_t step) noexcept nogil
+    @cython.locals(wanted=cython.p_const_uchar)
+    cdef inline bint _han_follows(self, const unsigned char* text, Py_ssize_t at, Py_ssize_t step) noexcept nogil

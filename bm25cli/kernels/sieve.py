@@ -28,6 +28,10 @@ _READ_BEYOND = 64  # bytes, as a phrase may run on into the next passage
 _UNKNOWN_BYTE = 0xFF  # stands for the text that was not read
 _MOST_TRIES = 2000
 
+_NOT_HAN = 0
+_HAN = 1
+_MAY_BE_HAN = 2
+
 
 class PassageReader:
     """Reads one scope's passages, each with the start of what follows it and then _UNKNOWN_BYTE."""
@@ -70,7 +74,8 @@ class PassageReader:
 
 class Sieve:
     def __init__(self, beginnings: list[bytes]) -> None:
-        """For each clause, how each of its parts begins, in lower-case ASCII with a space after each; or nothing."""
+        """For each clause, how each of its parts begins, in lower-case ASCII with a space after each; or nothing. For
+        Chinese, in place of a beginning, every character that folds to the part."""
         self.wanted = memoryview(b"\0".join(beginnings) + b"\0")
         self.firsts = zeros("q", len(beginnings))
         step = 0
@@ -107,6 +112,8 @@ class Sieve:
         if not self.wanted[step]:
             return True
         text = system.bytes_of(reader.stretches.text)
+        if self.wanted[step] >= 0x80:
+            return self._may_hold_han(text, size, step)
         anchors = system.bytes_of(self.anchors)
         first = self.wanted[step]
         second = self.wanted[step + 1]
@@ -159,6 +166,47 @@ class Sieve:
         while not (is_letter_or_digit(text[at]) or _is_opaque(text[at])):
             at += 1
         return self._follows(text, at, step)
+
+    def _may_hold_han(self, text: Buffer, size: int, step: int) -> bool:
+        at = 0
+        while at < size:
+            kind = _han_kind(text, at)
+            if kind == _MAY_BE_HAN or (kind == _HAN and self._han_follows(text, at, step)):
+                return True
+            at += 3 if kind == _HAN else 1
+        return False
+
+    def _han_follows(self, text: Buffer, at: int, step: int) -> bool:
+        """Whether the character at `at` and the next Chinese ones are the wanted ones, whatever lies between them."""
+        wanted = system.read_only(self.wanted)
+        while True:
+            while text[at + 2] != wanted[step + 2] or text[at + 1] != wanted[step + 1] or text[at] != wanted[step]:
+                step += 3
+                if wanted[step] == 32:
+                    return False
+            while wanted[step] != 32:
+                step += 3
+            step += 1
+            at += 3
+            while _han_kind(text, at) == _NOT_HAN:
+                at += 1
+            if wanted[step] == 0 or _han_kind(text, at) == _MAY_BE_HAN:
+                return True
+
+
+def _han_kind(text: Buffer, at: int) -> int:
+    """_HAN for a letter from U+3400 to U+9FFF. _MAY_BE_HAN for what may fold to one, and for unknown text."""
+    lead = text[at]
+    if lead < 0xE3:
+        return _NOT_HAN
+    if lead >= 0xF0:
+        return _MAY_BE_HAN if lead == _UNKNOWN_BYTE or text[at + 1] >= 0xA0 else _NOT_HAN
+    if text[at + 1] >> 6 != 2 or text[at + 2] >> 6 != 2:
+        return _NOT_HAN
+    code = (lead & 15) << 12 | (text[at + 1] & 63) << 6 | text[at + 2] & 63
+    if 0x4E00 <= code <= 0x9FFF or 0x3400 <= code < 0x4DC0:
+        return _HAN
+    return _MAY_BE_HAN if 0x3038 <= code <= 0x303A or 0x3190 <= code < 0x3400 or 0xF900 <= code <= 0xFAFF else _NOT_HAN
 
 
 def _is_opaque(byte: int) -> bool:

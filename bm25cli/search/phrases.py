@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _NO_TERM = 0
 _NEVER_CUT = 1 << 19  # bytes; a first extent that is smaller is all of its file
+_MOST_CHARACTERS = 8  # of a Chinese phrase, that the sieve looks for
 _SIFTED_AT_ONCE = 1024  # bytes, each with the bits of eight passages
 
 
@@ -128,6 +129,8 @@ def _continued(shard: Shard) -> int:
 
 def beginnings(clause: Clause) -> bytes:
     """What each part of a clause starts with in any inflection; nothing if the sieve cannot tell."""
+    if not clause.terms[0].text.isascii():
+        return _chinese_beginning(clause)
     found = []
     for _, parts in clause.groups:
         stems = [clause.terms[part].text for part in parts]
@@ -137,3 +140,16 @@ def beginnings(clause: Clause) -> bytes:
             found.append(stem[:size].rstrip("*"))
     is_plain = len(clause.patterns) == 1 and all(each.isascii() and each.isalnum() for each in found)
     return "".join(each + " " for each in found).encode() if is_plain else b""
+
+
+def _chinese_beginning(clause: Clause) -> bytes:
+    """The forms of each of the Chinese characters that the clause starts with."""
+    from bm25cli.analysis.chinese import forms_of
+
+    found = []
+    for _, parts in clause.groups[:_MOST_CHARACTERS] if len(clause.patterns) == 1 else ():
+        text = clause.terms[parts[0]].text
+        if len(text) > 1 or not ("\u3400" <= text < "\u4dc0" or "\u4e00" <= text <= "\u9fff") or not forms_of(text):
+            break
+        found.append(forms_of(text) + " ")
+    return "".join(found).encode() if len(found) > 1 else b""
