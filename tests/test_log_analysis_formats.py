@@ -161,6 +161,17 @@ def test_java_util_logging_has_the_level_on_the_second_line():
     assert first_record(header + b"Error: it broke\n")[3] == "unknown"
 
 
+@pytest.mark.parametrize(
+    ("label", "level"),
+    [
+        *(("Fatal error:", "fatal"), ("Parse error:", "fatal"), ("Recoverable fatal error:", "error")),
+        *(("Warning:", "warning"), ("Deprecated:", "notice"), ("parse errors are", "unknown"), ("", "unknown")),
+    ],
+)
+def test_the_labels_of_php(label, level):
+    assert first_record(f"[14-Mar-2026 15:09:26 UTC] PHP {label}  x\n".encode())[3] == level
+
+
 def test_a_column_of_levels_is_learnt_from_the_head():
     text = b"".join(b"2026-03-14 15:09:26 %s said so\n" % level for level in (b"error", b"info", b"info", b"warn"))
     assert first_record(text)[3] == "error"

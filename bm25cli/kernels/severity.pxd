@@ -1,5 +1,6 @@
 cimport cython
 from bm25cli.kernels.characters cimport Place, Text
+from bm25cli.kernels.outline cimport starts_with
 
 cdef long long HASH_MASK
 
@@ -21,6 +22,7 @@ cdef int numbered_level(int number) noexcept
 @cython.locals(at=Place, spaced=Place, first=Place, opener=int, depth=int, plain_words=int, tokens=int, in_tag=bint,
                past_tag=bint, fallback=int, byte=int, lower=int, others=int, before=int, after=int, found=int, sure=bint)
 cdef int header_level(Vocabulary levels, Text data, Place start, Place end) noexcept
+cdef int php_level(Text data, Place at, Place end) noexcept
 cdef Place value_end(Text data, Place at, Place end) noexcept
 cdef Place string_end(Text data, Place at, Place end) noexcept
 @cython.locals(closer_at=Place, closer=int)

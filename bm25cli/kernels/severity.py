@@ -5,6 +5,7 @@ from __future__ import annotations
 from bm25cli.kernels.buffers import zeros
 from bm25cli.kernels.characters import ESCAPE, after_escape, after_space, is_digit, is_letter, is_word_byte
 from bm25cli.kernels.clock import LEVEL_MASK
+from bm25cli.kernels.outline import starts_with
 
 # Added to a level whose name is also an everyday word or a component's name: any surer level in the header wins.
 DOUBTFUL = 8
@@ -133,6 +134,8 @@ def header_level(levels: Vocabulary, data: bytes, start: int, end: int) -> int:
             at = value_end(data, at + 1, end)
             opener = 0
             continue
+        if tokens == 0 and at - first == 3 and lower == 0 and php_level(data, first, end):
+            return php_level(data, first, end)
         if found != 0 and found != LEVEL_FIELD:
             if is_set_off(data, at, end, opener, before):
                 sure = (at - first > 1 or (lower == 0 and opener == ord("["))) and (not past_tag or depth > 0)
@@ -158,6 +161,15 @@ def header_level(levels: Vocabulary, data: bytes, start: int, end: int) -> int:
                 break
         opener = 0
     return fallback
+
+
+def php_level(data: bytes, at: int, end: int) -> int:
+    """Of PHP's own labels that are not simply a level's name, or 0."""
+    if end - at < 16 or not starts_with(data, at, b"php "):
+        return 0
+    if starts_with(data, at + 4, b"fatal error:") or starts_with(data, at + 4, b"parse error:"):
+        return 7
+    return 6 if starts_with(data, at + 4, b"recoverable ") else 4 if starts_with(data, at + 4, b"deprecated:") else 0
 
 
 def value_end(data: bytes, at: int, end: int) -> int:
