@@ -78,6 +78,19 @@ def test_any_text_is_a_query(bm25, tree):
     assert (bm25("absent").status, bm25("absent").stderr) == (1, "")
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        *(["经济 café"], ["tea", "--must", "经济"], ["tea", "--not", "经济"], ["-F", "-i", "CAFÉ"], ["-E", "经."]),
+        *(["analyze", "经济"], ["explain", "经济 tea", "a.txt"]),
+    ],
+)
+def test_an_ascii_locale_changes_nothing(bm25, tree, arguments):
+    tree({"a.txt": "经济 tea\n", "b.txt": "café tea\n", "c.txt": "caf tea\n"})
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert bm25(*arguments, env=ascii_only).raw == bm25(*arguments).raw != b""
+
+
 def test_standard_input(bm25, tree):
     root = tree({"a.txt": "disk in a file\n"})
     assert bm25("disk error", stdin="fine\ndisk\ndisk error\n").lines == ["3:disk error", "2:disk"]

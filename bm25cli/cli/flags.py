@@ -4,7 +4,7 @@ An option whose key is an attribute of IndexOptions or SearchOptions reaches the
 """
 
 from bm25cli import settings
-from bm25cli.cli.grammar import Option, positive, whole_number
+from bm25cli.cli.grammar import Option, positive, query_text, whole_number
 from bm25cli.options import CHOICES
 
 EXACT = "--fixed-strings --regex"
@@ -39,8 +39,14 @@ MUST = [
         sets=False,
         excludes=EXACT,
     ),
-    Option("--must TEXT", "Only hits that hold TEXT. With -l, files that do.", repeat=True),
-    Option("--not TEXT", "No hits that hold TEXT. With -l, no files that do.", key="must_not", repeat=True),
+    Option("--must TEXT", "Only hits that hold TEXT. With -l, files that do.", check=query_text, repeat=True),
+    Option(
+        "--not TEXT",
+        "No hits that hold TEXT. With -l, no files that do.",
+        key="must_not",
+        check=query_text,
+        repeat=True,
+    ),
 ]
 DATE_ORDER = Option(
     "--date-order ORDER", "Whether 01/02/2026 has its day or its month first.", choices=CHOICES["date_order"]

@@ -132,6 +132,11 @@ class Call:
         return kind(**{key: value for key, value in self.values.items() if key in kind.__dict__})
 
 
+def query_text(typed: str) -> str:
+    """Under an ASCII locale Python leaves the bytes of other letters undecoded, and they would be no words."""
+    return typed.encode(errors="surrogateescape").decode(errors="surrogateescape")
+
+
 def whole_number(typed: str, least: int = 0) -> int:
     if not (typed.isascii() and typed.isdigit() and len(typed) < 10 and int(typed) >= least):
         raise ValueError(f"a whole number from {least} to 999,999,999")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from bm25cli.cli.grammar import query_text
 from bm25cli.cli.streams import stdin_has_text, use_color
 from bm25cli.errors import Bm25Error
 from bm25cli.options import IndexOptions, SearchOptions
@@ -26,7 +27,8 @@ TEXTLESS = ("quiet", "counts", "paths")  # formats
 class Request:
     def __init__(self, call: Call, *, reads_stdin: bool = True) -> None:
         self.call = call
-        self.query, self.paths = _query_and_paths(call)
+        query, self.paths = _query_and_paths(call)
+        self.query = query_text(query)
         if reads_stdin and not self.paths and "files" not in call.values and stdin_has_text():
             self.paths = [STDIN]
         require_paths(self.paths, self.query if "queries" not in call.values else "")

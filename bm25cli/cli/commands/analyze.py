@@ -5,7 +5,7 @@ import os
 from bm25cli import settings
 from bm25cli.cli import flags
 from bm25cli.cli.commands.common import show_table
-from bm25cli.cli.grammar import Call, Command, Option
+from bm25cli.cli.grammar import Call, Command, Option, query_text
 from bm25cli.cli.json_lines import write_object
 from bm25cli.cli.streams import complain, show
 from bm25cli.options import IndexOptions
@@ -15,7 +15,7 @@ def run(call: Call) -> int:
     from bm25cli.api import analyze
 
     call.add_settings()
-    tokens = analyze(" ".join(call.arguments), call.options(IndexOptions))
+    tokens = analyze(query_text(" ".join(call.arguments)), call.options(IndexOptions))
     if not tokens:
         complain("this text has no word in it, so a search finds it as typed, as with -F")
         return 1

@@ -23,7 +23,7 @@ def run(call: Call) -> int:
     call.values["explain"] = True
     request = Request(call, reads_stdin=False)
     with index_for(paths, request.index_options, request.options) as index:
-        explanation = index.explain(query, place, request.options)
+        explanation = index.explain(request.query, place, request.options)
         hit, results = explanation.hit, explanation.results
         if request.format == "json":
             write_object({**(hit_object(hit, results, request) if hit else {}), "reason": explanation.reason})
