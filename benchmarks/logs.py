@@ -36,6 +36,8 @@ def plain(folder: Path, runs: int) -> None:
         for work, query, flags in (
             ("A rare code, freshness check included", RARE_CODE, ()),
             ("Common words with --since and --level, top 10", COMMON_WORDS, FILTERS),
+            ("Common words, -c", COMMON_WORDS, ("-c",)),
+            ("Common words, every record with --sort time", COMMON_WORDS, ("--sort", "time")),
             ("Common words, --histogram", COMMON_WORDS, ("--histogram",)),
             ("Common words, --group", COMMON_WORDS, ("--group", "--and")),
         ):

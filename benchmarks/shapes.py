@@ -28,6 +28,9 @@ def shape(folder: Path, peer: str) -> None:
         ours, grep, bare = medians([search, [ripgrep(), "-uu", words[0]], BARE_PYTHON], folder)
         report(f"{folder.name}: top 10, no watcher", ours, grep, "ripgrep")
         report(f"{folder.name}: top 10, no watcher", ours, bare, "python -c pass")
+        phrase = ("" if peer == "bm25s-jieba" else " ").join(words[:2])
+        ours, grep = medians([[BM25, f'"{phrase}"'], [ripgrep(), "-uu", phrase]], folder)
+        report(f"{folder.name}: a phrase", ours, grep, "ripgrep")
         if seconds < 1:
             ours, bare = medians([search, BARE_PYTHON], folder, before=lambda: shutil.rmtree(cache))
             report(f"{folder.name}: first search, index included", ours, bare, "python -c pass")

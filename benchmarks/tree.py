@@ -54,6 +54,12 @@ def searches(folder: Path, work: str, *flags: str, against_python: bool = True) 
     report(f"{work}: rare words", ours, grep, "ripgrep")
 
 
+def selections(folder: Path, work: str) -> None:
+    for flags in (("-t", "c"), ("-g", "*.rst")):
+        ours, grep = medians([[BM25, *flags, QUERIES["rare words"]], [ripgrep(), *flags, ONE_WORD]], folder)
+        report(f"{work}: {' '.join(flags)}", ours, grep, "ripgrep with the same")
+
+
 def slow_end(folder: Path) -> None:
     times = [medians([[BM25, "search", "--", query]], folder, runs=1)[0] for query in Queries(folder).mix(240)]
     [grep] = medians([[ripgrep(), ONE_WORD]], folder)
@@ -108,8 +114,10 @@ def main() -> None:
         first_index(folder, cache)
         searches(folder, "Piped top 10, --no-refresh", "--no-refresh")
         searches(folder, "Piped top 10, no watcher", against_python=False)
+        selections(folder, "Piped top 10, no watcher")
         with watcher_of(folder):
             searches(folder, "Piped top 10, with a watcher")
+            selections(folder, "Piped top 10, with a watcher")
             slow_end(folder)
             terminal(folder)
         if arguments.cold:
