@@ -1,12 +1,13 @@
 """The peers' indexing, as processes: `python -m benchmarks.peers PEER FOLDER OUT`."""
 
 import os
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import BM25, once, report, ripgrep, size_of, with_peak_memory
+from benchmarks.measure import BM25, fresh_cache, once, report, ripgrep, size_of, with_peak_memory
 
 
 def warm(folder: Path) -> None:
@@ -21,11 +22,18 @@ def index_with(peer: str, folder: Path) -> tuple[float, int, int]:
         return *with_peak_memory([sys.executable, "-m", "benchmarks.peers", peer, folder, out]), size_of(Path(out))
 
 
-def compare_indexing(work: str, folder: Path, peer: str) -> float:
-    """Builds the product's index, which stays, and returns the seconds that it took."""
-    their_seconds, their_peak, _ = index_with(peer, folder)
-    warm(folder)
-    seconds, peak = with_peak_memory([BM25, "index", "--rebuild", folder])
+def compare_indexing(work: str, folder: Path, peer: str, runs: int = 5) -> float:
+    """Builds the product's index, which stays, and returns the seconds that it took.
+
+    The two take turns: on a virtual machine, whichever first touches fresh memory can take half as long again.
+    """
+    turns = []
+    for _ in range(runs):
+        theirs = index_with(peer, folder)[:2]
+        with fresh_cache():
+            turns.append((*theirs, *with_peak_memory([BM25, "index", folder])))
+    their_seconds, their_peak, seconds, peak = map(statistics.median, zip(*turns, strict=True))
+    once([BM25, "index", folder])
     report(work, seconds, their_seconds, peer, "s")
     if peak and their_peak:
         report(f"{work}, peak memory", peak, their_peak, peer, "MB")

@@ -21,14 +21,15 @@ def middling_words(folder: Path) -> list[str]:
 
 
 def shape(folder: Path, peer: str) -> None:
+    is_chinese = peer == "bm25s-jieba"
     words = middling_words(folder)
     search = [BM25, " ".join(words)]
     with fresh_cache() as cache:
-        seconds = peers.compare_indexing(f"{folder.name}: first index", folder, peer)
+        seconds = peers.compare_indexing(f"{folder.name}: first index", folder, peer, 1 if is_chinese else 5)
         ours, grep, bare = medians([search, [ripgrep(), "-uu", words[0]], BARE_PYTHON], folder)
         report(f"{folder.name}: top 10, no watcher", ours, grep, "ripgrep")
         report(f"{folder.name}: top 10, no watcher", ours, bare, "python -c pass")
-        phrase = ("" if peer == "bm25s-jieba" else " ").join(words[:2])
+        phrase = ("" if is_chinese else " ").join(words[:2])
         ours, grep = medians([[BM25, f'"{phrase}"'], [ripgrep(), "-uu", phrase]], folder)
         report(f"{folder.name}: a phrase", ours, grep, "ripgrep")
         if seconds < 1:
