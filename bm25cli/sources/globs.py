@@ -84,7 +84,12 @@ class GlobSweep:
 
         options = _options()
         options.longest_match = True
-        either = "|".join(glob.regex for glob in globs)
+        # Globs share the loop that they start with, or each state of the automaton would hold them all.
+        rests: dict[str, list[str]] = {}
+        for regex in sorted(glob.regex for glob in globs):
+            start = next(filter(regex.startswith, (f"{_ANY_FOLDERS}{_IN_A_NAME}*", _ANY_FOLDERS)), "")
+            rests.setdefault(start, []).append(regex[len(start) :])
+        either = "|".join(f"{start}(?:{'|'.join(each)})" for start, each in rests.items())
         try:
             self._matches = re2.compile(rf"(?:\x00(?:{either}))+\x00".encode(), options).finditer
         except re2.error:
