@@ -70,6 +70,16 @@ def test_an_error_is_a_line_or_two(bm25, tree, arguments, said):
     assert "internal" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    "flags",
+    ["-t pyton", "-T pyton", "-g [", "-E", "--since never", "--level loud", "--since 1h --until 2h --histogram"],
+)
+def test_a_typo_is_refused_before_anything_is_indexed(bm25, tree, flags):
+    tree({"notes.txt": "retry"})
+    assert bm25("retry(", *flags.split()).status == 2
+    assert not list(Path(os.environ["BM25_CACHE_DIR"]).rglob("manifest"))
+
+
 def test_any_text_is_a_query(bm25, tree):
     tree({"a.txt": "exit -1\nstatus\np->next\n"})
     assert bm25("search", "--", "->").lines == ["a.txt:3:p->next"]

@@ -8,6 +8,7 @@ from bm25cli.cli import flags
 from bm25cli.cli.grammar import Command
 from bm25cli.cli.request import STDIN, Request
 from bm25cli.cli.streams import complain, report, show, start_over, streamed
+from bm25cli.cli.typos import refuse_typos
 from bm25cli.errors import DamagedIndexError
 
 TYPE_CHECKING = False
@@ -46,6 +47,7 @@ def run(call: Call) -> int:
 def search_files(request: Request) -> int:
     from bm25cli.api import Index
 
+    refuse_typos(request.query, request.options)
     if STDIN in request.paths and "tail" not in request.values:
         _hint_if_the_pipe_stays_open()
     if request.options.uses_models:
