@@ -9,9 +9,10 @@ from itertools import accumulate
 from bm25cli.indexing.freshness import read_signatures
 from bm25cli.indexing.listing import Lister
 from bm25cli.indexing.reuse import Former, find_reuse, start_of
+from bm25cli.kernels.buffers import nul_ended
 from bm25cli.sources.compressed import CopySource
 from bm25cli.store.catalog import PENDING
-from bm25cli.store.container import nul_ended, numbers
+from bm25cli.store.container import numbers
 from bm25cli.store.location import TREE
 from bm25cli.store.merge_policy import segments_to_merge
 from bm25cli.store.traits import Traits

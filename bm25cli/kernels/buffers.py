@@ -6,7 +6,7 @@ import mmap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any, Protocol, TypeAlias
 
     Buffer: TypeAlias = memoryview[int]
@@ -57,3 +57,7 @@ def grown(old: Any, kind: str, count: int) -> Buffer:
     new = zeros(kind, count)
     new[: len(old)] = memoryview(old)
     return new
+
+
+def nul_ended(strings: Iterable[bytes]) -> bytes:
+    return b"\0".join([*strings, b""])

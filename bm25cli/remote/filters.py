@@ -19,6 +19,7 @@ from bm25cli.search.logs.record_filter import time_window
 from bm25cli.sources.selection import FileSelector
 
 _MOST_TERMS = 65_536  # in one terms query
+_MATCHED_AT_ONCE = 65_536  # files
 
 
 class Filters:
@@ -51,7 +52,7 @@ class Filters:
         """Globs have ripgrep's rules, which the cluster lacks, so they are matched here."""
         selector = FileSelector(options.globs, options.types, options.types_not)
         sources = states(self._cluster, self._index, self._scope, problems)
-        while batch := list(islice(sources, _MOST_TERMS)):
+        while batch := list(islice(sources, _MATCHED_AT_ONCE)):
             paths = [below_root(path_in(source), source["state"]["depth"]) for source in batch]
             chosen = set(selector.select(paths))
             yield from (source for source, path in zip(batch, paths, strict=True) if path in chosen)

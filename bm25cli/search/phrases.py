@@ -149,7 +149,8 @@ def _chinese_beginning(clause: Clause) -> bytes:
     found = []
     for _, parts in clause.groups[:_MOST_CHARACTERS] if len(clause.patterns) == 1 else ():
         text = clause.terms[parts[0]].text
-        if len(text) > 1 or not ("\u3400" <= text < "\u4dc0" or "\u4e00" <= text <= "\u9fff") or not forms_of(text):
+        is_common = len(text) == 1 and ("\u3400" <= text < "\u4dc0" or "\u4e00" <= text <= "\u9fff")
+        if not (forms := forms_of(text) if is_common else ""):
             break
-        found.append(forms_of(text) + " ")
+        found.append(forms + " ")
     return "".join(found).encode() if len(found) > 1 else b""

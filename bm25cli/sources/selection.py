@@ -6,6 +6,7 @@ import os
 from itertools import compress, groupby
 
 from bm25cli.errors import Bm25Error
+from bm25cli.kernels.buffers import nul_ended
 from bm25cli.sources.filetypes import FILE_TYPES
 from bm25cli.sources.globs import Glob, GlobError, GlobSweep, trimmed
 from bm25cli.sources.names import is_log_name
@@ -28,19 +29,18 @@ class FileSelector:
         """Paths are relative to the folder that is searched. Globs see them with `lead` in front."""
         self._lead = lead
         parsed = [_parse(line) for glob in globs if (line := trimmed(os.fsencode(glob)))]
-        wanted: list[Layer] = [(_Types(types), _TAKEN)] if types else []
+        self._for_types: list[Layer] = [(_Types(types), _TAKEN)] if types else []
         unwanted: list[Layer] = [(_Types(types_not), _REFUSED)] if types_not else []
-        self._for_types = wanted
         self._for_folders = _layers(parsed)
         self._for_files = _layers([glob for glob in parsed if not glob.folders_only])
         needs_glob = any(not glob.negated for glob in parsed)
-        self._for_taking = self._for_files if needs_glob else wanted + unwanted + self._for_files
+        self._for_taking = self._for_files if needs_glob else self._for_types + unwanted + self._for_files
         self.may_bring_back = needs_glob or bool(types)
         self.may_exclude_folders = any(glob.negated for glob in parsed)
 
     def select(self, files: Sequence[bytes]) -> list[bytes]:
         """Those that are let through."""
-        taken = list(compress(files, self.taken_files(_joined(files))))
+        taken = list(compress(files, self.taken_files(nul_ended(files))))
         if not self.may_exclude_folders:
             return taken
         lineages = {folder: _lineage(folder) for folder in {path.rpartition(b"/")[0] for path in taken}}
@@ -54,7 +54,7 @@ class FileSelector:
 
     def excluded_folders(self, folders: Sequence[bytes]) -> list[bytes]:
         """Those that a negated glob leaves out, with all that they hold."""
-        verdicts = self._verdicts(self._for_folders, _joined(folders))
+        verdicts = self._verdicts(self._for_folders, nul_ended(folders))
         return [folder for folder, verdict in zip(folders, verdicts, strict=True) if verdict == _REFUSED]
 
     def overrules(self, path: bytes, is_folder: bool) -> bool:
@@ -100,10 +100,6 @@ class _Types:
 def _layers(globs: Sequence[Glob]) -> list[Layer]:
     groups = groupby(globs, lambda glob: glob.negated)
     return [(GlobSweep(list(group)), _REFUSED if negated else _TAKEN) for negated, group in groups]
-
-
-def _joined(paths: Sequence[bytes]) -> bytes:
-    return b"\0".join([*paths, b""])
 
 
 def _lineage(folder: bytes) -> list[bytes]:

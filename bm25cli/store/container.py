@@ -153,7 +153,3 @@ class Sections:
         if self._data[covered:] != _tail([self._data[:covered]], covered, self._directory):
             self.pages.need(0, covered)
             raise DamagedIndexError(f"{self.pages.name} is damaged near its end")
-
-
-def nul_ended(strings: Iterable[bytes]) -> bytes:
-    return b"\0".join([*strings, b""])

@@ -6,10 +6,11 @@ import os
 from array import array
 from itertools import accumulate, chain
 
+from bm25cli.kernels.buffers import nul_ended
 from bm25cli.kernels.cuts import DEFINITION, Cuts
 from bm25cli.kernels.shards import Shard
 from bm25cli.store.catalog import MANIFEST, PENDING
-from bm25cli.store.container import Sections, make_room_for, nul_ended, numbers, write_sections
+from bm25cli.store.container import Sections, make_room_for, numbers, write_sections
 from bm25cli.store.location import new_name, remove_unused
 from bm25cli.store.segment import TOTALS, SegmentFile
 from bm25cli.store.segment_writer import SegmentWriter
